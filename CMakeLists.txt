@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(rocroot VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Turns a ROCm release into a reproducible, relocatable, audited sysroot")
+
+option(ROCROOT_TESTS "Build the tests" ON)
+option(ROCROOT_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+set(ROCROOT_SANITIZE "" CACHE STRING "The value of -fsanitize=")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+# One translation unit for each folder builds, and lints, several times faster.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# Designated initializers leave fields out on purpose. GCC 12's -Wrestrict misfires on std::string.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(ROCROOT_SANITIZE)
+  add_compile_options(-fsanitize=${ROCROOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${ROCROOT_SANITIZE})
+endif()
+if(ROCROOT_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+include(cmake/Dependencies.cmake)
+add_subdirectory(src)
+include(cmake/Install.cmake)
+if(ROCROOT_TESTS OR ROCROOT_FUZZERS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,111 @@
+#include "archive/file_sink.h"
+
+#include "base/interrupt.h"
+#include "base/work_folder.h"
+
+namespace rocroot {
+namespace {
+
+constexpr size_t block_size = 1 << 20;
+constexpr size_t blocks_in_flight = 14;
+
+size_t lane_depth() { return job_count() > 1 ? blocks_in_flight : 0; }
+
+}  // namespace
+
+// A lane holds at most its depth in blocks, so with one more in the ring the next is always free.
+FileSink::FileSink(const IntakeOptions& options)
+    : options_(options),
+      ring_(lane_depth() + 1),
+      hash_lane_(options.hash ? lane_depth() : 0),
+      store_lane_(lane_depth()) {}
+
+std::span<char> FileSink::next_block() {
+  send();
+  Block& block = ring_[sent_ % ring_.size()];
+  block.buffer.resize(block_size);
+  return block.buffer;
+}
+
+void FileSink::send() {
+  const Block& block = ring_[sent_ % ring_.size()];
+  if (block.slices.empty()) return;
+  const auto each_slice = [this, &block](void (FileSink::*take)(const Slice&)) {
+    return [this, &block, take] {
+      for (const Slice& slice : block.slices) {
+        check_interrupt();
+        (this->*take)(slice);
+      }
+    };
+  };
+  if (options_.hash) hash_lane_.push(each_slice(&FileSink::hash));
+  store_lane_.push(each_slice(&FileSink::store));
+  Block& next = ring_[++sent_ % ring_.size()];
+  next.slices.clear();
+  next.copies.clear();
+}
+
+void FileSink::begin(const TreePath& path, std::shared_ptr<Content> content) {
+  current_ = std::make_shared<const Incoming>(Incoming{path, std::move(content)});
+  offset_ = 0;
+  if (current_->content->size == 0) note({});
+}
+
+void FileSink::add(std::string_view bytes) {
+  Block& block = ring_[sent_ % ring_.size()];
+  const char* start = block.buffer.data();
+  const bool in_block =
+      !std::less<>()(bytes.data(), start) && std::less<>()(bytes.data(), start + block.buffer.size());
+  if (!in_block) bytes = {block.copies.emplace_back(bytes.begin(), bytes.end()).data(), bytes.size()};
+  note(bytes);
+}
+
+void FileSink::add_zeros(uint64_t size) {
+  static std::array<char, block_size> zeros;
+  for (; size > 0; size -= std::min(size, block_size)) note({zeros.data(), std::min(size, block_size)});
+}
+
+void FileSink::note(std::string_view bytes) {
+  ring_[sent_ % ring_.size()].slices.push_back({current_, offset_, bytes});
+  offset_ += bytes.size();
+}
+
+void FileSink::finish() {
+  send();
+  hash_lane_.finish();
+  store_lane_.finish();
+}
+
+void FileSink::hash(const Slice& slice) {
+  hasher_.add(slice.bytes);
+  if (slice.is_last()) slice.file->content->sha256 = hasher_.finish();
+}
+
+void FileSink::store(const Slice& slice) {
+  const TreePath& path = slice.file->path;
+  Content& content = *slice.file->content;
+  const bool is_whole = slice.bytes.size() == content.size;
+  const bool is_staged = options_.staging && content.size > 0;
+  if (slice.offset == 0) {
+    inspecting_ = options_.inspector.wants(path, slice.bytes.substr(0, Inspector::head_size));
+    if (is_staged) {
+      staged_ = options_.staging->create();
+      content.location = staged_.name();
+      content.staged = true;
+      if (content.size > block_size) staged_.reserve(content.size);
+    }
+  }
+  // With nowhere to stage, one scratch file is overwritten again and again: its pages are already there.
+  const bool needs_scratch = !is_staged && inspecting_ && !is_whole;
+  if (needs_scratch && !scratch_.is_open()) scratch_ = File::temporary(scratch_parent());
+  const File& file = is_staged ? staged_ : scratch_;
+  if (is_staged || needs_scratch) file.write_at(slice.offset, slice.bytes);
+  if (!slice.is_last()) return;
+  if (inspecting_) {
+    content.facts = is_whole ? options_.inspector.read(path, slice.bytes)
+                             : options_.inspector.read(path, Mapping(file, content.size).bytes());
+  }
+  if (is_staged) staged_.close();
+}
+
+}  // namespace rocroot

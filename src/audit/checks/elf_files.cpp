@@ -1,0 +1,43 @@
+#include "audit/audit.h"
+#include "base/containers.h"
+
+namespace rocroot {
+
+void check_elf_files(Audit& audit) {
+  for (const auto& [path, entry] : audit.analysis.tree) {
+    const FileFacts& facts = facts_of(entry);
+    if (!facts.damage.empty() && !is_kpack_file(path)) {
+      // An empty file may be a placeholder, and matters only if something loads it.
+      audit.findings.push_back({.check = "elf-damaged",
+                                .severity = entry.content->size == 0 ? audit.by_use(path) : Severity::error,
+                                .path = path.str(),
+                                .message = fmt::format("{} is damaged: {}", shown(path), facts.damage),
+                                .hint = "take the file from the release again; patchelf before 0.19, and "
+                                        "strip, can do this to a split library"});
+    }
+    if (!facts.elf) continue;
+    if (facts.elf->executable_stack && !facts.elf->is_program) {
+      audit.findings.push_back(
+          {.check = "exec-stack",
+           .severity = Severity::warning,
+           .path = path.str(),
+           .message = shown(path) + " asks for an executable stack",
+           .hint = "glibc 2.41 and later refuse to dlopen it; use a release that fixes it"});
+    }
+    Strings fixed = words(facts.elf->search_path().value_or(""), ":");
+    std::erase_if(fixed, [](const std::string& each) { return from_origin(each).has_value(); });
+    if (!fixed.empty()) {
+      audit.findings.push_back(
+          {.check = "runpath-absolute",
+           .severity = Severity::warning,
+           .path = path.str(),
+           .message = fmt::format("{} searches {}, which does not move with the tree", shown(path),
+                                  printable(join_some(fixed, 3))),
+           .hint =
+               "a build rewrites or drops such an entry when that is safe; otherwise use a set-runpath step",
+           .subject = join(fixed, ":")});
+    }
+  }
+}
+
+}  // namespace rocroot

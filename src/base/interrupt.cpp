@@ -1,0 +1,36 @@
+#include "base/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+
+#include "base/error.h"
+
+namespace rocroot {
+namespace {
+
+std::atomic<int> received_signal;
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { received_signal = signal; };
+  // The second signal kills at once.
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited {};
+    sigaction(signal, nullptr, &inherited);
+    const bool under_nohup = signal == SIGHUP && inherited.sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(signal, &action, nullptr);
+  }
+  // A file size limit then shows as a failed write, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+int pending_interrupt() { return received_signal; }
+
+void check_interrupt() {
+  if (received_signal != 0) throw Error("interrupted", Error::Cause::machine);
+}
+
+}  // namespace rocroot

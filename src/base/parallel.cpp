@@ -1,0 +1,100 @@
+#include "base/parallel.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "base/interrupt.h"
+
+namespace rocroot {
+namespace {
+
+unsigned available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+unsigned chosen_job_count = available_cores();
+
+}  // namespace
+
+unsigned job_count() { return chosen_job_count; }
+
+void set_job_count(unsigned count) { chosen_job_count = count; }
+
+void parallel_for(size_t count, const std::function<void(size_t)>& job) {
+  std::atomic<size_t> next = 0;
+  std::once_flag failed;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (size_t i = next++; i < count; i = next++) {
+        check_interrupt();
+        job(i);
+      }
+    } catch (...) {
+      next = count;
+      std::call_once(failed, [&] { failure = std::current_exception(); });
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (size_t i = 1; i < std::min<size_t>(count, job_count()); ++i) helpers.emplace_back(work);
+    work();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+Lane::Lane(size_t depth) : depth_(depth) {
+  if (depth > 0) thread_ = std::thread([this] { work(); });
+}
+
+Lane::~Lane() {
+  if (!thread_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+void Lane::push(std::function<void()> job) {
+  if (depth_ == 0) return job();
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return failure_ || jobs_.size() < depth_; });
+  if (failure_) std::rethrow_exception(failure_);
+  jobs_.push_back(std::move(job));
+  changed_.notify_all();
+}
+
+void Lane::finish() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return failure_ || jobs_.empty(); });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Lane::work() {
+  std::unique_lock lock(mutex_);
+  while (!failure_) {
+    changed_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
+    if (stopping_) return;
+    // The job keeps its place in the queue while it runs, so that finish() waits for it.
+    const std::function<void()> job = std::move(jobs_.front());
+    std::exception_ptr failure;
+    lock.unlock();
+    try {
+      job();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    failure_ = failure;
+    jobs_.pop_front();
+    changed_.notify_all();
+  }
+}
+
+}  // namespace rocroot

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace rocroot {
+
+// How many threads and compilers to use: -j, else the cores that this process may run on.
+unsigned job_count();
+void set_job_count(unsigned count);
+
+// Calls `job` for 0 to count-1. The first exception stops the rest and is thrown here.
+void parallel_for(size_t count, const std::function<void(size_t)>& job);
+
+// Runs jobs in order behind its owner, which waits when `depth` are queued. With a depth of 0 they
+// run at once, on the owner's thread. A job's exception is thrown by the next push() or finish().
+class Lane {
+ public:
+  explicit Lane(size_t depth);
+  ~Lane();
+
+  void push(std::function<void()> job);
+  void finish();
+
+ private:
+  void work();
+
+  size_t depth_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> jobs_;
+  std::exception_ptr failure_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace rocroot

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/files.h"
+
+namespace rocroot {
+
+// A folder for a run that publishes nothing. It is removed at the end, or by a later run if this one
+// is killed. It lives in the cache, since a release may not fit in /tmp.
+class WorkFolder {
+ public:
+  WorkFolder();
+  ~WorkFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+  File lock_;
+};
+
+void remove_abandoned_work_folders(const fs::path& parent);
+// The cache's work folder, or the system's temporary folder if the cache cannot be written.
+fs::path scratch_parent();
+
+}  // namespace rocroot

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rocroot {
+
+bool is_zstd(std::string_view bytes);
+std::string zstd_compress(std::string_view bytes);
+// Stops once it has `most` bytes. Throws on damage met before that.
+std::string zstd_decompress(std::string_view bytes, size_t most);
+// The length of the frame that `bytes` starts with, found without decompressing it.
+size_t zstd_frame_size(std::string_view bytes);
+
+}  // namespace rocroot

@@ -1,0 +1,107 @@
+#include "cli/command.h"
+
+#include "base/containers.h"
+#include "device/target.h"
+
+namespace rocroot {
+namespace {
+
+const Options& shared_options() {
+  using enum Option::Takes;
+  static const Options options{
+      {"--targets", "T,...", "GPUs or families, joined by commas", one_each_time},
+      {"--set", "NAME=VALUE", "Give one of the recipe's variables another value", one_each_time},
+      flag("--offline", "Use only the cache and local files"),
+      {"--mirror", "URL", "A folder, remote or local, to try for the tarball first", one_each_time},
+      {"--retries", "N", "Tries in a row that may fail without progress (default 4)"},
+      {"--stall-timeout", "SECONDS", "Drop a connection that sends nothing for this long (default 30)"},
+      {"--manifest", "FILE", "Also write the manifest there; a name ending in .zst compresses it"},
+      flag("--strict", "Make warnings errors"),
+      {"--timeout", "SECONDS", "Stop one run of the compiler after this long (default 120)"},
+      flag("--update-records", "Write the kernels' figures to their records"),
+  };
+  return options;
+}
+
+}  // namespace
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all{
+      init_command(),  fetch_command(),      build_command(), verify_command(), audit_command(),
+      probe_command(), diff_command(),       bump_command(),  why_command(),    explain_command(),
+      cache_command(), completion_command(), manual_command()};
+  return all;
+}
+
+Option positional(std::string name, std::string help, bool required) {
+  return {.name = std::move(name), .help = std::move(help), .required = required};
+}
+
+Option flag(std::string name, std::string help) {
+  return {std::move(name), "", std::move(help), Option::Takes::nothing};
+}
+
+Options with_shared(Options own, const Strings& shared) {
+  const Strings about_fetching{"--offline", "--mirror", "--retries", "--stall-timeout"};
+  for (const Option& option : shared_options()) {
+    if (contains(shared, option.name) ||
+        (contains(shared, "fetching") && contains(about_fetching, option.name)))
+      own.push_back(option);
+  }
+  own.push_back({"--format", "FORMAT", "text (the default), json or markdown"});
+  own.push_back(
+      {"--jobs", "N", "Threads and compilers to use (default: every core)", Option::Takes::one, "-j"});
+  own.push_back(
+      {"--verbose", "", "List everything, where a report would sum up", Option::Takes::nothing, "-v"});
+  own.push_back(flag("--annotations", "Also print findings as GitHub annotations, on stderr"));
+  return own;
+}
+
+std::string Arguments::one(const std::string& name, const std::string& otherwise) const {
+  if (!has(name)) return otherwise;
+  // An unset shell variable must not turn into a default.
+  if (values.at(name).back().empty()) fail("{} is empty", name);
+  return values.at(name).back();
+}
+
+uint64_t Arguments::number(const std::string& name, uint64_t otherwise, uint64_t least, uint64_t most) const {
+  const auto value = parse_number(one(name, std::to_string(otherwise)));
+  if (!value || *value < least || *value > most)
+    fail("{} takes a whole number from {} to {}, not '{}'", name, least, most, printable(one(name)));
+  return *value;
+}
+
+std::vector<fs::path> Arguments::paths(const std::string& name) const {
+  std::vector<fs::path> found;
+  for (const std::string& path : all(name)) {
+    if (!fs::exists(path)) fail("{}: {} does not exist", name, printable(path));
+    found.emplace_back(path);
+  }
+  return found;
+}
+
+Strings Arguments::targets() const {
+  Strings targets = with_context("--targets", [&] { return parse_targets(all("--targets")); });
+  if (has("--targets") && targets.empty()) fail("--targets lists no target");
+  return targets;
+}
+
+RunOptions Arguments::run_options() const {
+  constexpr uint64_t a_day = uint64_t{24} * 3600;
+  RunOptions options{
+      .manifest = one("--manifest"), .strict = has("--strict"), .update_records = has("--update-records")};
+  for (const std::string& setting : all("--set")) {
+    if (!rocroot::has(setting, "=")) fail("--set takes NAME=VALUE, not '{}'", printable(setting));
+    options.set[std::string(before(setting, "="))] = after(setting, "=");
+  }
+  FetchOptions& fetch = options.fetch;
+  fetch.offline = has("--offline");
+  fetch.mirrors = all("--mirror");
+  fetch.retries = number("--retries", fetch.retries, 0, 100);
+  fetch.stall_timeout =
+      std::chrono::seconds(number("--stall-timeout", fetch.stall_timeout.count(), 1, a_day));
+  options.timeout = std::chrono::seconds(number("--timeout", options.timeout.count(), 1, a_day));
+  return options;
+}
+
+}  // namespace rocroot

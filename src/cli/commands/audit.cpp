@@ -1,0 +1,22 @@
+#include "cli/command.h"
+
+namespace rocroot {
+
+Command audit_command() {
+  return {"audit",
+          "Say whether a ROCm tree will load, link and serve the listed GPUs, running nothing from it",
+          with_shared(
+              {positional("INPUT", "A tarball, a directory, a manifest or a recipe"),
+               {"--profile", "PROFILE", "Require what a consumer needs: a built-in profile's name, or a file",
+                Option::Takes::one_each_time},
+               {"--baseline", "REPORT", "Show only what is new since this JSON report"},
+               {"--waivers", "FILE", "A YAML file with a list of waivers"}},
+              {"--targets", "--set", "fetching", "--manifest", "--strict"}),
+          [](const Arguments& given) {
+            return run_audit_command({given.one("INPUT"), given.all("--profile"), given.targets(),
+                                      given.one("--baseline"), given.one("--waivers")},
+                                     given.run_options());
+          }};
+}
+
+}  // namespace rocroot

@@ -1,0 +1,21 @@
+#include "cli/command.h"
+
+namespace rocroot {
+
+Command diff_command() {
+  return {"diff", "Say what changed between two releases, and what of that breaks",
+          with_shared({positional("OLD", "A tarball, a directory, a manifest or a recipe"),
+                       positional("NEW", "Likewise"),
+                       {"--used-by", "PATH",
+                        "Your own binaries, or folders of them: only what they use counts as breaking",
+                        Option::Takes::several},
+                       flag("--builtins", "Also compare the compilers' builtins, which runs both compilers")},
+                      {"--targets", "--set", "fetching", "--manifest", "--strict", "--timeout"}),
+          [](const Arguments& given) {
+            return run_diff({given.one("OLD"), given.one("NEW"), given.paths("--used-by"), given.targets(),
+                             given.has("--builtins")},
+                            given.run_options());
+          }};
+}
+
+}  // namespace rocroot

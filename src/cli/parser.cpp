@@ -1,0 +1,56 @@
+#include <CLI/CLI.hpp>
+
+#include "base/containers.h"
+#include "cli/command.h"
+
+namespace rocroot {
+namespace {
+
+CLI::Option* declare(CLI::App& parser, const Option& option) {
+  const std::string names = option.short_name.empty() ? option.name : option.short_name + "," + option.name;
+  if (option.takes == Option::Takes::nothing) return parser.add_flag(names, option.help);
+  CLI::Option* declared =
+      parser.add_option(names, option.help)->type_name(option.value)->required(option.required);
+  if (option.takes == Option::Takes::one_each_time) declared->take_all();
+  if (option.takes == Option::Takes::several) declared->expected(1, -1)->allow_extra_args()->take_all();
+  return declared;
+}
+
+}  // namespace
+
+Invocation parse_command_line(int argc, const char* const* argv) {
+  CLI::App parser("Turns a ROCm release into a reproducible, relocatable, audited sysroot.", "rocroot");
+  parser.set_version_flag("--version", "rocroot " ROCROOT_VERSION);
+  parser.require_subcommand(0, 1);
+  parser.footer("Exit status: 0 nothing is wrong; 1 errors were found; 2 the job could not be done.");
+  Strings names;
+  std::multimap<const Command*, std::pair<std::string, const CLI::Option*>> declared;
+  for (const Command& command : commands()) {
+    names.push_back(command.name);
+    CLI::App& subcommand = *parser.add_subcommand(command.name, command.summary);
+    for (const Option& option : command.options)
+      declared.emplace(&command, std::pair(option.name, declare(subcommand, option)));
+  }
+  if (argc > 1 && argv[1][0] != '-' && !contains(names, argv[1]))
+    fail("'{}' is not a command{}", printable(argv[1]), suggestion(argv[1], names));
+  try {
+    parser.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    parser.exit(request);
+    return {};
+  } catch (const CLI::Error& error) {
+    fail("{}\n  hint: rocroot {}--help lists the options", printable(error.what()),
+         contains(names, argv[1]) ? std::string(argv[1]) + " " : "");
+  }
+  Invocation invocation{
+      first_where(commands(), [&](const Command& command) { return parser.got_subcommand(command.name); })};
+  if (!invocation.command)
+    fail("give a command: {}\n  hint: rocroot --help says what each does", join(names));
+  for (auto [at, last] = declared.equal_range(invocation.command); at != last; ++at) {
+    if (at->second.second->count() > 0)
+      invocation.arguments.values[at->second.first] = at->second.second->results();
+  }
+  return invocation;
+}
+
+}  // namespace rocroot

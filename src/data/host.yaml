@@ -1,0 +1,33 @@
+# The libraries that a tree may leave to the machine it runs on: the C and C++ runtimes. A recipe or
+# profile adds others under `host-libraries`.
+#
+# A reference with a symbol version says which library it is from. `symbols` (wildcards) and `lists`
+# (files of names) serve only the references that have none. The lists are the names that glibc 2.36 exports.
+libraries:
+  ld-linux*.so.*: {}
+  libc.so.6: {}
+  libanl.so.1: {}
+  libdl.so.2: {}
+  libpthread.so.0: {}
+  librt.so.1: {}
+  libutil.so.1: {}
+  libresolv.so.2: {symbols: ["ns_*", "__res_*", "__b64_*", "inet_net*"]}
+  libm.so.6: {lists: [symbols/libm.txt]}
+  libmvec.so.1: {symbols: ["_ZGV*"], lists: [symbols/libm.txt]}
+  libatomic.so.1: {symbols: ["__atomic_*", "atomic_*"]}
+  libgcc_s.so.1: {symbols: ["_Unwind_*", "__*[sdtxh][ifc][234]", "__gcc_*", "__emutls_*"]}
+  libstdc++.so.6:
+    symbols: ["_ZS[tabsiod]*", "_ZNS[tabsiod]*", "_ZNKS[tabsiod]*", "_Z[nd][wal]*", "_ZT[VIST]S[tabsiod]*", "_ZT[VIST]NS[tabsiod]*",
+              "_ZT[IS][a-z]", "_Z*__cxxabiv1*", "_Z*__gnu_cxx*", "__cxa_*", "__gxx_*", __dynamic_cast, "__once_*", "_Unwind_*"]
+    lists: [symbols/libm.txt]
+
+# libc is always loaded, and an extension module takes its symbols from the interpreter.
+every-process:
+  symbols: ["Py*", "_Py*"]
+  lists: [symbols/libc.txt]
+
+# The symbol versions whose newest use sets a floor for the host.
+floors: [GLIBC, GLIBCXX, CXXABI]
+# Versions that are not numbers, and the number that each came with.
+named-versions:
+  GLIBC_ABI_DT_RELR: GLIBC_2.36

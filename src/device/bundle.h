@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/text.h"
+
+namespace rocroot {
+
+// The GPU targets of the clang offload bundles, plain or compressed, that fill a .hip_fatbin section.
+// Only their tables of contents are read. Throws if one is damaged.
+Strings bundle_targets(std::string_view section);
+
+}  // namespace rocroot

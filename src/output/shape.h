@@ -1,0 +1,14 @@
+// The changes that an output's own keys make to what was selected.
+#pragma once
+
+#include "manifest/manifest.h"
+
+namespace rocroot {
+
+// One file for each name that a library is loaded by, in one folder, with no links or hidden folders.
+void flatten(Workspace& workspace, const Manifest& whole);
+void add_cmake_toolchain(Workspace& workspace, const Strings& targets, const Where& where);
+// Git and Julia disagree on whether an empty folder counts towards a tree's hash.
+void fill_empty_folders(Workspace& workspace);
+
+}  // namespace rocroot

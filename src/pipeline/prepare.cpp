@@ -1,0 +1,157 @@
+#include "pipeline/prepare.h"
+
+#include "archive/ingest.h"
+#include "base/containers.h"
+#include "base/hash.h"
+#include "device/target_files.h"
+#include "facts/facts.h"
+#include "manifest/verify.h"
+#include "normalize/normalize.h"
+#include "steps/steps.h"
+
+namespace rocroot {
+namespace {
+
+// A sysroot carries the requirements that it was built to, so that an audit of it agrees with its build.
+Manifest describe_tree(Tree tree, const IntakeOptions& options) {
+  Manifest manifest;
+  const Entry* stored = tree.find(manifest_path);
+  if (stored && !facts_of(*stored).text.empty()) {
+    manifest = with_context(manifest_path,
+                            [&] { return parse_manifest(facts_of(*stored).text, ManifestParts::settings); });
+  }
+  tree.erase(TreePath(own_folder));
+  // A subset may lack the files that say which release it is from.
+  const Toolchain read = read_toolchain(tree);
+  if (!stored) manifest.toolchain = read;
+  manifest.gathered = fact_kinds();
+  if (options.hash) manifest.gathered.emplace_back("hashes");
+  manifest.tree = std::move(tree);
+  return manifest;
+}
+
+Manifest read_earlier_output(const fs::path& folder, const IntakeOptions& options) {
+  const Manifest stored = read_manifest(folder / manifest_path, ManifestParts::entries);
+  const Findings differences = verify_folder(folder, stored.tree);
+  if (!differences.empty()) {
+    Strings messages;
+    for (const Finding& finding : differences) messages.push_back(finding.message);
+    fail("{} is no longer what its manifest says: {}", printable(folder.native()), join_some(messages, 5));
+  }
+  IntakeOptions unhashed = options;
+  unhashed.hash = false;
+  Manifest manifest = read_folder(folder, unhashed);
+  // The hashes have just been checked, and the modes may be a chmod step's.
+  for (const auto& [path, listed] : stored.tree) {
+    if (!listed.is_file()) continue;
+    Entry entry = manifest.tree.at(path);
+    Content content = *entry.content;
+    content.sha256 = listed.content->sha256;
+    entry.content = std::make_shared<const Content>(std::move(content));
+    entry.mode = listed.mode;
+    manifest.tree.put(path, std::move(entry));
+  }
+  manifest.gathered.emplace_back("hashes");
+  return manifest;
+}
+
+void remove_excluded(Workspace& workspace) {
+  const Tree& tree = workspace.tree();
+  std::vector<TreePath> paths;
+  for (const auto& [path, entry] : tree) {
+    if (entry.excluded && all_of(tree.below(path), [](const auto& held) { return held.second.excluded; }))
+      paths.push_back(path);
+  }
+  workspace.actor = "source";
+  workspace.erase_with_links(paths);
+  // What is left is a folder that was named for another target, and holds a file for ours.
+  Tree kept = tree;
+  for (const auto& [path, entry] : tree) {
+    if (entry.excluded) kept.put(path, {});
+  }
+  workspace.narrow_to(std::move(kept));
+}
+
+Findings idle_excludes(const Recipe& recipe, const Tree& tree) {
+  Findings findings;
+  for (const GlobRule& rule : recipe.exclude) {
+    if (any_of(tree, [&](const auto& each) { return rule.glob.covers(each.first, each.second.type); }))
+      continue;
+    findings.push_back({.check = "stale-step",
+                        .severity = Severity::warning,
+                        .path = rule.glob.str(),
+                        .message = fmt::format("exclude: {} matches nothing", printable(rule.glob.str())),
+                        .hint = "update or delete the pattern; it is matched against the release's own "
+                                "names, and follows no link",
+                        .subject = "exclude",
+                        .where = rule.where});
+  }
+  return findings;
+}
+
+}  // namespace
+
+void check_recipe_steps(Recipe& recipe) {
+  const RequireContext context{recipe.folder, recipe.targets, recipe.inputs};
+  check_steps(recipe.steps, context);
+  for (const OutputSpec& output : recipe.outputs) check_steps(output.steps, context);
+}
+
+Recipe open_recipe(const fs::path& path, const Variables& overrides) {
+  Recipe recipe = load_recipe(path, overrides);
+  check_recipe_steps(recipe);
+  return recipe;
+}
+
+Manifest read_tarball(const Source& source, const FetchOptions& fetch_options, const IntakeOptions& options) {
+  // A second pass must see the bytes that the first did.
+  Source pinned = source;
+  Tree tree = ingest(
+      [&](const auto& consume) { pinned.sha256 = fetch(pinned, fetch_options, consume).sha256; }, options);
+  Manifest manifest = describe_tree(std::move(tree), options);
+  manifest.source = {pinned.file_name(), pinned.sha256};
+  manifest.toolchain.source_sha256 = pinned.sha256;
+  return manifest;
+}
+
+Manifest read_folder(const fs::path& folder, const IntakeOptions& options) {
+  return describe_tree(read_directory(folder, options), options);
+}
+
+Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options) {
+  Strings all_targets = recipe.targets;
+  for (const OutputSpec& output : recipe.outputs) append(all_targets, output.targets);
+  IntakeOptions intake{.inspector = inspector(), .hash = true, .staging = &staging};
+  intake.excludes = [&](const TreePath& path, EntryType type) {
+    return any_of(recipe.exclude, [&](const GlobRule& rule) { return rule.glob.covers(path, type); }) ||
+           (recipe.drop_other_targets && serves_only_other_targets(path, all_targets));
+  };
+  Manifest release = recipe.source_sysroot.empty() ? read_tarball(recipe.source, options, intake)
+                                                   : read_earlier_output(recipe.source_sysroot, intake);
+
+  Workspace workspace(std::move(release.tree), staging);
+  workspace.findings = idle_excludes(recipe, workspace.tree());
+  normalize(workspace, recipe.normalize);
+  Prepared prepared{.untouched = workspace.tree()};
+  if (any_of(workspace.tree(), [](const auto& each) { return each.second.excluded; }))
+    remove_excluded(workspace);
+  Inputs inputs;
+  run_steps(workspace, recipe.steps, {recipe.folder, recipe.targets, inputs});
+
+  append(release.changes, workspace.changes);
+  prepared.findings = std::move(workspace.findings);
+  prepared.whole = {.name = recipe.name,
+                    .source = release.source,
+                    .toolchain = release.toolchain,
+                    .targets = recipe.targets,
+                    .flat = release.flat,
+                    .gathered = release.gathered,
+                    .require = recipe.require,
+                    .needs = recipe.needs,
+                    .waivers = recipe.waivers,
+                    .changes = std::move(release.changes),
+                    .tree = workspace.tree()};
+  return prepared;
+}
+
+}  // namespace rocroot

@@ -1,0 +1,24 @@
+// fetch, ingest, normalize, steps: from a recipe to its whole tree.
+#pragma once
+
+#include "manifest/manifest.h"
+#include "pipeline/options.h"
+
+namespace rocroot {
+
+struct Prepared {
+  Manifest whole;
+  Tree untouched;  // normalized, before the recipe left anything out or ran a step
+  Findings findings;
+};
+
+// Loads a recipe and checks its steps.
+Recipe open_recipe(const fs::path& path, const Variables& overrides);
+void check_recipe_steps(Recipe& recipe);
+Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options);
+
+// A tarball's tree and what it was read from. Only the tree of an earlier output has settings in it.
+Manifest read_tarball(const Source& source, const FetchOptions& fetch_options, const IntakeOptions& options);
+Manifest read_folder(const fs::path& folder, const IntakeOptions& options);
+
+}  // namespace rocroot

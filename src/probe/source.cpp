@@ -1,0 +1,90 @@
+#include "probe/source.h"
+
+#include "base/containers.h"
+#include "base/embedded.h"
+#include "base/error.h"
+#include "probe/compiler.h"
+
+namespace rocroot {
+namespace {
+
+constexpr std::string_view kernel_prefix = "rocroot_probe_";
+constexpr std::string_view probe_file = "probe:";
+
+std::string with_prelude(std::string_view opening, const Strings& lines, std::string_view closing) {
+  return fmt::format("{}{}#line 1 \"probe\"\n{}\n{}", embedded_files().at("probe-prelude.hip"), opening,
+                     join(lines, "\n"), closing);
+}
+
+std::optional<size_t> call_named_in(std::string_view line) {
+  if (has(line, kernel_prefix)) return parse_number(leading_identifier(after(line, kernel_prefix)));
+  const auto number =
+      has(line, probe_file) ? parse_number(leading_identifier(after(line, probe_file))) : std::nullopt;
+  return number && *number > 0 ? std::optional(*number - 1) : std::nullopt;
+}
+
+}  // namespace
+
+std::string kernels_source(const Strings& calls) {
+  Strings lines;
+  for (const std::string& call : calls)
+    lines.push_back(fmt::format("KERNEL {}{}() {{ ({}), Used(); }}", kernel_prefix, lines.size(), call));
+  return with_prelude("", lines, "");
+}
+
+std::string function_source(const Strings& calls) {
+  Strings lines;
+  for (const std::string& call : calls) lines.push_back(fmt::format("(void)({});", call));
+  return with_prelude("KERNEL all() {\n", lines, "}\n");
+}
+
+Strings probe_flags(const std::string& target, bool wave64) {
+  Strings flags = device_flags(target, true);
+  if (wave64) flags.emplace_back("-mwavefrontsize64");
+  append(flags,
+         Strings{"-std=c++17", "-w", "-ferror-limit=0", "-fno-caret-diagnostics", "-S", "-o", "-", "-"});
+  return flags;
+}
+
+std::map<size_t, std::string> errors_by_call(std::string_view messages) {
+  std::map<size_t, std::string> errors;
+  // An error in a helper, or a fatal one, is followed by the line that names the call.
+  std::string unclaimed;
+  for (const std::string_view line : split(messages, '\n')) {
+    const bool is_error = has(line, "error: ") || line.starts_with("LLVM ERROR");
+    const bool is_crash_site = has(line, "Running pass") || has(line, "Generating code for");
+    if (line.starts_with("Stack dump") && unclaimed.empty()) unclaimed = "the compiler crashed";
+    if (is_error) unclaimed = has(line, "error: ") ? after(line, "error: ") : line;
+    const auto call = call_named_in(line);
+    if (!call || unclaimed.empty() || has(line, "In function:") || has(line, "<eof>")) continue;
+    if (is_crash_site && !is_error)
+      unclaimed += fmt::format(" ({})", trim(before(after(line, "\t"), " on function")));
+    if (has(unclaimed, kernel_prefix)) unclaimed = after(after(unclaimed, kernel_prefix), ": ");
+    std::string& text = errors[*call];
+    if (text.size() < 400) text += (text.empty() ? "" : "\n") + printable(unclaimed.substr(0, 400));
+    unclaimed.clear();
+  }
+  return errors;
+}
+
+std::map<size_t, Strings> instructions_by_call(std::string_view assembly) {
+  std::map<size_t, Strings> kernels;
+  std::optional<size_t> open;
+  Strings seen;
+  for (const std::string_view line : split(assembly, '\n')) {
+    if (line.starts_with(kernel_prefix)) {
+      open = call_named_in(line);
+      seen.clear();
+    } else if (open && line.starts_with(".Lfunc_end")) {
+      kernels[*std::exchange(open, std::nullopt)] = seen;
+    } else if (open && line.size() > 1 && line[0] == '\t' && is_letter(line[1])) {
+      std::string_view name = leading_identifier(line.substr(1));
+      // These suffixes name an encoding, not another instruction.
+      if (name.ends_with("_e32") || name.ends_with("_e64")) name.remove_suffix(4);
+      add_once(seen, name);
+    }
+  }
+  return kernels;
+}
+
+}  // namespace rocroot

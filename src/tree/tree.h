@@ -1,0 +1,95 @@
+// A file tree as a value. Links are resolved, and steps applied, here rather than on the disk.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tree/path.h"
+
+namespace rocroot {
+
+struct FileFacts;  // made by a later layer, and only carried here
+
+// The bytes of a file. They never change: an edit makes new Content, so hard links cannot leak it.
+struct Content {
+  uint64_t size = 0;
+  std::string sha256;    // empty if not computed
+  std::string location;  // on disk; empty if the bytes were not kept, or there are none
+  bool staged = false;   // the file at `location` is ours to move
+  std::shared_ptr<const FileFacts> facts;
+};
+
+enum class EntryType { file, symlink, directory };
+constexpr auto names_of(EntryType /*tag*/) {
+  return std::to_array<std::string_view>({"file", "symlink", "directory"});
+}
+
+struct Entry {
+  EntryType type = EntryType::directory;
+  uint32_t mode = 0755;
+  std::shared_ptr<const Content> content;
+  std::string target;
+  // Left out by the recipe. Such an entry stays, with no bytes, until the links to it have been found.
+  bool excluded = false;
+
+  static Entry file(std::shared_ptr<const Content> content, uint32_t mode) {
+    return {EntryType::file, mode, std::move(content)};
+  }
+  static Entry link(std::string target) { return {EntryType::symlink, 0777, nullptr, std::move(target)}; }
+
+  bool is_file() const { return type == EntryType::file; }
+  bool is_link() const { return type == EntryType::symlink; }
+  bool is_directory() const { return type == EntryType::directory; }
+  bool operator==(const Entry& other) const = default;
+};
+
+// Only the executable bit of a source's mode is kept, so the packer's umask does not show.
+inline uint32_t canonical_mode(uint32_t mode) { return (mode & 0111) != 0 ? 0755 : 0644; }
+
+// Every entry's parent is a directory in the tree.
+class Tree {
+ public:
+  using Entries = std::map<TreePath, Entry, std::less<>>;
+  struct Range {
+    Entries::const_iterator first;
+    Entries::const_iterator last;
+    auto begin() const { return first; }
+    auto end() const { return last; }
+    bool empty() const { return first == last; }
+  };
+
+  static constexpr size_t most_entries = 1'000'000;
+
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+  size_t size() const { return entries_.size(); }
+  bool operator==(const Tree& other) const = default;
+
+  // No link is followed.
+  const Entry* find(std::string_view path) const;
+  const Entry* find(const TreePath& path) const { return find(path.str()); }
+  const Entry& at(const TreePath& path) const { return entries_.at(path); }
+  // Everything below a folder, at any depth.
+  Range below(const TreePath& folder) const;
+  std::vector<TreePath> children(const TreePath& folder) const;
+  std::vector<TreePath> links() const;
+  uint64_t bytes() const;
+
+  // Adds missing parents. Throws if one is a file or a link, or if a folder's contents would be lost.
+  void put(const TreePath& path, Entry entry);
+  // A folder goes with what it holds.
+  void erase(const TreePath& path);
+
+ private:
+  Entries entries_;
+};
+
+// rocroot's own folder in a sysroot. It is no part of the tree.
+constexpr std::string_view own_folder = ".rocroot";
+constexpr std::string_view manifest_path = ".rocroot/manifest.json";
+
+}  // namespace rocroot
