@@ -142,8 +142,8 @@ std::string explain_syntax_error(const YAML::Exception& error, std::string_view 
   if (has(line.substr(0, line.find_first_not_of(" \t")), "\t"))
     return "YAML is indented with spaces, not tabs";
   if (has(line, "${{")) return fmt::format("{}: {}", error.msg, quote_variable_hint);
-  if (has(line, "*") && has(error.msg, "a"))
-    return error.msg + ": a glob that starts with * must be in quotes";
+  if (has(line, "*") || has(line, "?"))
+    return error.msg + ": a value that starts with *, or holds ? or [, must be in quotes";
   return error.msg;
 }
 

@@ -5,8 +5,8 @@
 # $ stands for the builtin. The first pattern that matches is used.
 calls:
   # Only in AMD's fork, where the scope is a string. Upstream's av_ forms take a number.
-  global_load_b128: $(arg<global<__attribute__((vector_size(16))) unsigned>>(), "")
-  global_store_b128: $(arg<global<__attribute__((vector_size(16))) unsigned>>(), arg<__attribute__((vector_size(16))) unsigned>(), "")
+  global_load_b128: $(lane<global<v4u>>(), "")
+  global_store_b128: $(lane<global<v4u>>(), lane<v4u>(), "")
   av_load_b128: $(lane<global<vec<unsigned, 4>>>(), 0)
   av_store_b128: $(lane<global<vec<unsigned, 4>>>(), lane<vec<unsigned, 4>>(), 0)
   fence: $(__ATOMIC_SEQ_CST, "agent")
@@ -27,6 +27,13 @@ constants:
   "[su]icmp*": {2: 32}
   "fcmp*": {2: 1}
   "bitop3_*": {3: 150}
+  "atomic_[id][ne]c*": {2: __ATOMIC_RELAXED}
+  # The front end takes any value for these, and the back end only a constant.
+  interp_mov: {0: 0, 1: 0, 2: 0}
+  interp_p1: {1: 0, 2: 0}
+  interp_p2: {2: 0, 3: 0}
+  interp_p1_f16: {1: 0, 2: 0, 3: 0}
+  interp_p2_f16: {2: 0, 3: 0, 4: 0}
 
 # Tried in turn for every other constant, until the front end accepts the call.
 usual-constants: [0, 1, 4]

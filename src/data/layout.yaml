@@ -38,5 +38,8 @@ interpreter-names:
   python: python3
   python3.*: python3
 
+# CMake packages fail if these folders are absent, though they take nothing from them.
+may-be-empty: [bin]
+
 # A compiler does not need these, so they are not unpacked just to probe it.
 not-for-compiling: ["**/*.a", "**/*.kpack", "**/*.hsaco", "**/*.co", "**/*.dat", lib/llvm/include, share/doc, share/miopen]

@@ -11,5 +11,6 @@ template <> struct Bits<1> { using T = unsigned; using Exact = unsigned char; };
 template <class T> DEV T as(typename Bits<sizeof(T)>::T w) { typename Bits<sizeof(T)>::Exact e = w; T v; __builtin_memcpy(&v, &e, sizeof v); return v; }
 template <class T> DEV T arg() { typename Bits<sizeof(T)>::T w; asm volatile("" : "=s"(w)); return as<T>(w); }
 template <class T> DEV T lane() { typename Bits<sizeof(T)>::T w; asm volatile("" : "=v"(w)); return as<T>(w); }
+using v4u = unsigned __attribute__((vector_size(16)));
 struct Used {};
 template <class T> DEV void operator,(T v, Used) { typename Bits<sizeof(T)>::Exact e; __builtin_memcpy(&e, &v, sizeof e); asm volatile("" : : "v"((typename Bits<sizeof(T)>::T)e)); }

@@ -71,11 +71,17 @@ Differences diff_symbols(const ElfFacts& old, const ElfFacts& fresh) {
     const auto old_versions = take(was, before.end());
     const auto new_versions = take(now, after.end());
     if (is_linker_made(name)) continue;
+    const Export* usual =
+        first_where(new_versions, [](const Export& symbol) { return !symbol.group->hidden; });
+    const Export* replacement = nullptr;
     for (const Export& symbol : old_versions) {
       const Export* heir =
           first_where(new_versions, [&](const Export& other) { return continues(symbol, other); });
       if (!heir) {
         changes.push_back(symbol_change("symbol-removed", symbol));
+        // A move to another version is one change, not also an addition.
+        if ((replacement = usual))
+          changes.back().to = usual->group->version.empty() ? "no version" : usual->group->version;
       } else if (!symbol.has_shape_of(*heir)) {
         changes.push_back(symbol_change("symbol-changed", symbol));
         changes.back().from = symbol.shape();
@@ -83,7 +89,8 @@ Differences diff_symbols(const ElfFacts& old, const ElfFacts& fresh) {
       }
     }
     for (const Export& symbol : new_versions) {
-      if (!any_of(old_versions, [&](const Export& other) { return continues(other, symbol); }))
+      if (&symbol != replacement &&
+          !any_of(old_versions, [&](const Export& other) { return continues(other, symbol); }))
         changes.push_back(symbol_change("symbol-added", symbol));
     }
   }

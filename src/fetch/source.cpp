@@ -88,7 +88,10 @@ class Fetcher {
     places.insert(source_.is_remote() ? places.end() : places.begin(), source_.location);
 
     if (source_.is_remote() || !status_of(source_.location)) {
-      if (const auto cached = from_cache()) return cached->accept();
+      // A recipe whose version was changed without its hash must not get the old release from the cache.
+      if (is_cached_under_another_name() && !options_.offline)
+        log("the cache has this hash under another file name, so the download must confirm it");
+      if (const auto cached = from_cache(options_.offline)) return cached->accept();
     }
     Strings problems;
     for (const std::string& place : places) {
@@ -111,9 +114,33 @@ class Fetcher {
 
   static fs::path cached(const std::string& name) { return cache_folder(CacheSection::tarballs) / name; }
 
-  std::optional<Attempt> from_cache() const {
+  // The file names under which a cached tarball was downloaded.
+  static Strings names_of_cached(const std::string& sha256) {
+    const fs::path path = cached(sha256 + ".names");
+    return access(path.c_str(), R_OK) == 0 ? words(read_file(path, UINT32_MAX), "\n") : Strings();
+  }
+
+  bool is_cached_under_another_name() const {
+    const Strings names = names_of_cached(source_.sha256);
+    return !names.empty() && !contains(names, printable(source_.file_name()));
+  }
+
+  void keep_in_cache(const fs::path& partial, const std::string& sha256) const {
+    Strings names = names_of_cached(sha256);
+    add_once(names, printable(source_.file_name()));
+    replace_file(cached(sha256 + ".names"), join(names, "\n") + "\n");
+    rename_path(partial, cached(sha256));
+  }
+
+  std::optional<Attempt> from_cache(bool under_any_name) const {
     const fs::path path = cached(source_.sha256);
     if (source_.sha256.empty() || access(path.c_str(), R_OK) != 0) return std::nullopt;
+    if (is_cached_under_another_name()) {
+      if (!under_any_name) return std::nullopt;
+      log(fmt::format("this pin is of {}, which the cache has; check that it is meant for {}",
+                      join(names_of_cached(source_.sha256)), source_.file_name()));
+    }
+    touch_cached(cached(source_.sha256 + ".names"));
     Attempt attempt = stream_file(File(path, O_RDONLY), source_.sha256, consume_);
     touch_cached(path);
     if (attempt.mismatch.empty()) return attempt;
@@ -155,7 +182,7 @@ class Fetcher {
       if (keep) unlink(partial.c_str());
       return attempt;
     };
-    if (const auto finished_meanwhile = from_cache()) return discard(*finished_meanwhile);
+    if (const auto finished_meanwhile = from_cache(false)) return discard(*finished_meanwhile);
 
     // Only a pin can vouch for bytes that an earlier run left.
     if (!pinned) file.truncate(0);
@@ -180,7 +207,7 @@ class Fetcher {
       }
       if (attempt.mismatch.empty()) {
         if (!pinned && attempt.rejection) return discard(attempt);
-        if (keep) rename_path(partial, cached(attempt.fetched.sha256));
+        if (keep) keep_in_cache(partial, attempt.fetched.sha256);
         return attempt;
       }
       if (!was_pieced_together || !may_restart) return discard(attempt);

@@ -6,6 +6,7 @@
 #include "facts/pkgconfig.h"
 #include "facts/shebang.h"
 #include "normalize/normalize.h"
+#include "tree/layout.h"
 
 namespace rocroot {
 namespace {
@@ -93,6 +94,18 @@ class BuildFileRelocation {
 }  // namespace
 
 void relocate_build_files(Workspace& workspace) { BuildFileRelocation(workspace).run(); }
+
+void add_expected_folders(Workspace& workspace) {
+  const Tree& tree = workspace.tree();
+  const Strings may_be_empty = layout_data().texts("may-be-empty");
+  for (const TreePath& file :
+       files_where(tree, [](const FileFacts& facts) { return !facts.references.empty(); })) {
+    for (const std::string& reference : facts_of(tree.at(file)).references) {
+      const auto folder = file.parent().lexically(reference);
+      if (folder && contains(may_be_empty, folder->str()) && !tree.find(*folder)) workspace.put(*folder, {});
+    }
+  }
+}
 
 void relocate_shebangs(Workspace& workspace) {
   const Tree& tree = workspace.tree();

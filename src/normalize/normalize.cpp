@@ -15,6 +15,7 @@ void normalize(Workspace& workspace, const Normalization& passes) {
   if (!passes.paths) return;
   relocate_search_paths(workspace);
   relocate_build_files(workspace);
+  add_expected_folders(workspace);
   relocate_shebangs(workspace);
 }
 

@@ -15,6 +15,7 @@ void repair_links(Workspace& workspace);
 void normalize_library_names(Workspace& workspace);
 void relocate_search_paths(Workspace& workspace);
 void relocate_build_files(Workspace& workspace);
+void add_expected_folders(Workspace& workspace);
 void relocate_shebangs(Workspace& workspace);
 
 // The entry that an absolute path of the build machine stands for: the longest tail of it that exists

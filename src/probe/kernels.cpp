@@ -47,7 +47,8 @@ class KernelCompiler {
  public:
   KernelCompiler(Compiler& compiler, const KernelRule& rule) : compiler_(compiler), rule_(rule) {
     const fs::path& root = compiler.location().root;
-    if (!root.empty()) rocm_flags_.push_back("--rocm-path=" + root.native());
+    // Left to itself, clang would prefer HIP headers in /usr/include to the tree's.
+    if (!root.empty()) rocm_flags_ = {"--rocm-path=" + root.native(), "-isystem", root / "include"};
     for (const std::string& folder : root.empty() ? Strings() : layout_data().texts("device-libraries")) {
       if (!fs::is_directory(root / folder)) continue;
       rocm_flags_.push_back("--rocm-device-lib-path=" + (root / folder).native());

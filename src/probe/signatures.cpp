@@ -79,8 +79,7 @@ ProcessResult check_syntax(Compiler& compiler, const std::string& source, const 
 // Naming a builtin without calling it is an error, but declares it, and the dump shows the declaration.
 std::map<std::string, Signature> read_declarations(Compiler& compiler, const Strings& names) {
   const ProcessResult result =
-      check_syntax(compiler, function_source(names),
-                   {"-Xclang", "-ast-dump", "-Xclang", "-ast-dump-filter=__builtin", "-fno-spell-checking"});
+      check_syntax(compiler, function_source(names), {"-Xclang", "-ast-dump", "-fno-spell-checking"});
   const auto errors = errors_by_call(result.err);
   std::map<std::string, Signature> signatures;
   for (const std::string& name : names) signatures[name];

@@ -12,56 +12,94 @@ namespace {
 constexpr std::string_view smoke_source = R"(#include <hip/hip_runtime.h>
 __global__ void smoke(float* p) { p[threadIdx.x] = sinf(p[threadIdx.x]); })";
 
+class SmokeProbe {
+ public:
+  SmokeProbe(Compiler& compiler, const std::string& driver, Finding blank)
+      : compiler_(compiler), root_(compiler.location().root), driver_(driver), blank_(std::move(blank)) {}
+
+  // Clang searches the tree's headers after /usr/include, so the host's may be the ones that it takes.
+  // The verdict must be the one that a host without any would give.
+  std::optional<Finding> check_headers(const std::string& target) {
+    Finding finding = blank_;
+    const ProcessResult result = run(target, {"-E", "-v"}, finding);
+    const std::string& header = layout_data().at("hip-header").text();
+    const Strings files = included_files(result.out);
+    const std::string* taken =
+        first_where(files, [&](const std::string& file) { return file.ends_with(header); });
+    if (!taken || is_in_tree(*taken)) return std::nullopt;
+    const fs::path folder = root_ / before(header, "/");
+    const bool is_searched =
+        any_of(words(before(after(result.err, "search starts here"), "End of search"), "\n"),
+               [&](const std::string& line) { return fs::weakly_canonical(trim(line)) == folder; });
+    if (is_searched && fs::exists(root_ / header)) {
+      more_flags_ = {"-isystem", folder};
+      return std::nullopt;
+    }
+    finding.message = fmt::format("{} finds hip_runtime.h only outside the tree, at {}", driver_, *taken);
+    return finding;
+  }
+
+  std::optional<Finding> compile(const std::string& target) {
+    Finding finding = blank_;
+    finding.target = target;
+    const ProcessResult result = run(target, {"-S"}, finding);
+    if (result.ok() && has(result.out, "s_endpgm") && !has(result.out, "__ocml_sin_f32@"))
+      return std::nullopt;
+    finding.message = fmt::format("{} {}{}", driver_,
+                                  result.ok() ? "does not link the device math library"
+                                              : "cannot compile a kernel that includes hip_runtime.h",
+                                  target.empty() ? "" : " for " + target);
+    if (!result.ok()) finding.detail = compiler_.complaint(result);
+    return finding;
+  }
+
+ private:
+  bool is_in_tree(const std::string& file) const {
+    return fs::canonical(file).native().starts_with(root_.native() + "/");
+  }
+
+  ProcessResult run(const std::string& target, const Strings& action, Finding& finding) {
+    Strings flags = device_flags(target, false);
+    append(flags, more_flags_);
+    append(flags, action);
+    append(flags, Strings{"--rocm-path=" + root_.native(), "-o", "-", "-"});
+    finding.command = Compiler::piped(std::string(smoke_source), compiler_.command(root_ / driver_, flags));
+    ProcessResult result = compiler_.run_program(root_ / driver_, flags, std::string(smoke_source));
+    if (result.timed_out) fail("{} did not finish in time; --timeout allows it more", driver_);
+    return result;
+  }
+
+  Compiler& compiler_;
+  fs::path root_;
+  const std::string& driver_;
+  Finding blank_;
+  Strings more_flags_;
+};
+
 }  // namespace
 
 Findings probe_driver(Compiler& compiler, const NameRule& rule, const Strings& targets) {
-  const fs::path root = compiler.location().root;
+  const fs::path& root = compiler.location().root;
   if (root.empty()) fail("a smoke probe needs a ROCm tree, not just a compiler");
   const std::string* driver =
       first_where(rule.any_of, [&](const std::string& path) { return fs::exists(root / path); });
-  Finding failure{.check = "smoke",
-                  .path = driver ? *driver : rule.any_of[0],
-                  .message = "the tree has no " + join(rule.any_of, " or "),
-                  .hint = "a wrap step can give the driver the flags that it lacks",
-                  .where = rule.where};
-  if (!driver) return {failure};
+  const Finding absence{
+      .check = "smoke",
+      .path = driver ? *driver : rule.any_of[0],
+      .message = "the tree has no " + join(rule.any_of, " or "),
+      .hint = "ship the driver, HIP's headers and the bitcode; a wrap step can give it flags that it lacks",
+      .where = rule.where};
+  if (!driver) return {absence};
 
-  const auto run = [&](const std::string& target, const char* action) {
-    Strings flags = device_flags(target, false);
-    append(flags, Strings{"--rocm-path=" + root.native(), action, "-o", "-", "-"});
-    ProcessResult result = compiler.run_program(root / *driver, flags, std::string(smoke_source));
-    if (result.timed_out) fail("{} did not finish in time; --timeout allows it more", *driver);
-    return std::pair(std::move(result),
-                     Compiler::piped(std::string(smoke_source), compiler.command(root / *driver, flags)));
-  };
   const Strings probed = targets.empty() ? Strings{""} : targets;
-  Findings findings(probed.size() + 1, failure);
-  parallel_for(findings.size(), [&](size_t i) {
-    Finding& finding = findings[i];
-    const bool checks_headers = i == probed.size();
-    const auto [result, command] = run(checks_headers ? probed[0] : probed[i], checks_headers ? "-E" : "-S");
-    finding.command = command;
-    finding.message.clear();
-    if (checks_headers) {
-      const std::string& header = layout_data().at("hip-header").text();
-      for (const std::string& file : included_files(result.out)) {
-        if (!file.ends_with(header) || fs::canonical(file).native().starts_with(root.native() + "/"))
-          continue;
-        finding.message = fmt::format("{} takes {} from outside the tree", *driver, file);
-      }
-      return;
-    }
-    finding.target = probed[i];
-    const std::string where = probed[i].empty() ? "" : " for " + probed[i];
-    if (!result.ok()) {
-      finding.message =
-          fmt::format("{} cannot compile a kernel that includes hip_runtime.h{}", *driver, where);
-      finding.detail = compiler.complaint(result);
-    } else if (!has(result.out, "s_endpgm") || has(result.out, "__ocml_sin_f32@")) {
-      finding.message = fmt::format("{} does not link the device math library{}", *driver, where);
-    }
-  });
-  std::erase_if(findings, [](const Finding& finding) { return finding.message.empty(); });
+  SmokeProbe probe(compiler, *driver, absence);
+  if (const auto finding = probe.check_headers(probed[0])) return {*finding};
+  std::vector<std::optional<Finding>> results(probed.size());
+  parallel_for(probed.size(), [&](size_t i) { results[i] = probe.compile(probed[i]); });
+  Findings findings;
+  for (const auto& result : results) {
+    if (result) findings.push_back(*result);
+  }
   return findings;
 }
 

@@ -52,8 +52,8 @@ std::map<size_t, std::string> errors_by_call(std::string_view messages) {
   std::string unclaimed;
   for (const std::string_view line : split(messages, '\n')) {
     const bool is_error = has(line, "error: ") || line.starts_with("LLVM ERROR");
-    const bool is_crash_site = has(line, "Running pass") || has(line, "Generating code for");
-    if (line.starts_with("Stack dump") && unclaimed.empty()) unclaimed = "the compiler crashed";
+    const bool is_crash_site = !line.empty() && is_digit(line[0]) && has(line, ".\t");
+    if (line.starts_with("Stack dump") && unclaimed.empty()) unclaimed = crash_words;
     if (is_error) unclaimed = has(line, "error: ") ? after(line, "error: ") : line;
     const auto call = call_named_in(line);
     if (!call || unclaimed.empty() || has(line, "In function:") || has(line, "<eof>")) continue;
@@ -80,7 +80,8 @@ std::map<size_t, Strings> instructions_by_call(std::string_view assembly) {
     } else if (open && line.size() > 1 && line[0] == '\t' && is_letter(line[1])) {
       std::string_view name = leading_identifier(line.substr(1));
       // These suffixes name an encoding, not another instruction.
-      if (name.ends_with("_e32") || name.ends_with("_e64")) name.remove_suffix(4);
+      if (name.ends_with("_e32") || name.ends_with("_e64") || name.ends_with("_sdwa"))
+        name = name.substr(0, name.rfind('_'));
       add_once(seen, name);
     }
   }

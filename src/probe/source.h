@@ -14,6 +14,8 @@ std::string kernels_source(const Strings& calls);
 std::string function_source(const Strings& calls);
 Strings probe_flags(const std::string& target, bool wave64);
 
+// What the error of a call starts with if the compiler died on it without a word.
+constexpr std::string_view crash_words = "the compiler crashed";
 // The compiler's errors, by the index of the call that they are about.
 std::map<size_t, std::string> errors_by_call(std::string_view messages);
 // The distinct instructions of each kernel that was written out whole.

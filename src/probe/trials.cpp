@@ -47,7 +47,7 @@ class TrialRunner {
       Strings flags = probe_flags(batch[0]->target, batch[0]->wave64);
       append(flags, Strings{"-O0", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
       const ProcessResult result = compiler_.run(flags, function_source(calls_of(batch)));
-      if (result.status != 1 || settle_bad_target(batch, result)) return;
+      if (result.status != 1 || has(result.err, "Stack dump") || settle_bad_target(batch, result)) return;
       const auto errors = errors_by_call(result.err);
       settle_errors(batch, errors, false);
       // Other errors hide those about features.
@@ -116,6 +116,11 @@ class TrialRunner {
   void settle_errors(Batch& batch, const std::map<size_t, std::string>& errors, bool past_front_end) {
     for (const auto& [index, error] : errors) {
       if (index >= batch.size()) continue;
+      // An earlier call may have done the damage that this one died of.
+      if (error.starts_with(crash_words) && batch.size() > 1) {
+        compile({std::exchange(batch[index], nullptr)});
+        continue;
+      }
       const Verdict verdict = lacks_feature(error) ? Verdict::needs_feature
                               : past_front_end     ? Verdict::no_codegen
                                                    : Verdict::rejected;
@@ -141,8 +146,8 @@ class TrialRunner {
       settle(trial, Verdict::compiled, "");
       trial.outcome.instructions = instructions;
     }
-    const bool past_front_end =
-        !result.out.empty() || result.status != 1 || has(result.err, "error in backend");
+    const bool past_front_end = !result.out.empty() || has(result.err, "error in backend") ||
+                                (has(result.err, "Stack dump") && !has(result.err, "current parser token"));
     settle_errors(batch, errors, past_front_end);
     return any_of(errors, [](const auto& error) { return lacks_feature(error.second); });
   }

@@ -44,6 +44,8 @@ struct BuiltinRule {
 struct ScanRule {
   fs::path folder;
   Strings targets;
+
+  static void fields(auto& self, auto& field) { field("targets", self.targets); }
 };
 
 // Figures of a compiled kernel, or bounds on them, by name: vgpr, sgpr, scratch and lds.
@@ -100,6 +102,7 @@ struct Requirements {
     field.optional("libraries", self.libraries);
     field.optional("files", self.files);
     field.optional("builtins", self.builtins);
+    field.optional("scans", self.scans);
     field.optional("kernels", self.kernels);
     field.optional("smoke", self.smoke);
     field.optional("subsets", self.subsets);

@@ -11,6 +11,8 @@ std::string change_text(const Difference& change) {
   if (!change.version.empty()) text += "@" + change.version;
   if (change.kind == "library-removed" || change.kind == "library-added") {
     text += fmt::format(" ({}{})", change.from, change.to);
+  } else if (change.kind == "symbol-removed") {
+    text += change.to.empty() ? "" : fmt::format(" (now {})", change.to);
   } else if (!change.from.empty() || !change.to.empty()) {
     text += fmt::format(": {} -> {}", change.from.empty() ? "none" : change.from,
                         change.to.empty() ? "none" : change.to);

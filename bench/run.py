@@ -1,0 +1,188 @@
+#!/usr/bin/python3
+"""Time rocroot's commands beside the best general tools, and print Markdown tables.
+
+Usage: bench/run.py CORPUS [GROUP...]
+
+CORPUS is the folder that make_corpus.py filled with old, new and large; the made-up inputs of the
+`scale` group are added to it. The groups are build, audit, probe, diff, ship and scale (default: all).
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+NINE = "gfx908,gfx90a,gfx942,gfx950,gfx1030,gfx1100,gfx1101,gfx1200,gfx1201"
+CLEAN = "rm -rf out cache"
+FLAGS = "-x hip --cuda-device-only -nogpulib -nogpuinc -O2 -std=c++17 -w -fno-crash-diagnostics -S -o /dev/null"
+
+
+def shell(script: str) -> str:
+    return subprocess.run(["bash", "-ec", script], check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+def timed(script: str, before: str, status: int) -> tuple[float, int]:
+    """Seconds, and the peak memory in MB of the largest process."""
+    shell(before + "; sync")
+    start = time.perf_counter()
+    command = ["time", "-qf", "%M", "-o", "memory", "bash", "-ec", script]
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode != status:
+        sys.exit(f"{script} exited with {done.returncode}:\n{done.stderr[-2000:]}")
+    return seconds, int(Path("memory").read_text()) // 1000
+
+
+def compare(job: str, ours: str, others: dict[str, str], before: str = ":", status: int = 0, runs: int = 3) -> None:
+    """Take turns, so that a slow spell of the machine hits all alike. Prints the medians."""
+    seconds: dict[str, list[float]] = {name: [] for name in ["", *others]}
+    memory = 0
+    for _ in range(runs):
+        for name, script in others.items():
+            # One run of a baseline that takes minutes is enough.
+            if sum(seconds[name]) < 60:
+                seconds[name].append(timed(script, before, 0)[0])
+        elapsed, peak = timed(ours, before, status)
+        seconds[""].append(elapsed)
+        memory = max(memory, peak)
+    medians = {name: statistics.median(values) for name, values in seconds.items()}
+    ratios = "; ".join(f"{name} {medians[name]:.2f} s ({medians[name] / medians['']:.1f}x)" for name in others)
+    print(f"| {job} | {medians['']:.2f} s | {memory} MB | {ratios} |", flush=True)
+
+
+def pin(name: str) -> str:
+    return (CORPUS / f"{name}.sha256").read_text().strip()
+
+
+def recipe(name: str, rest: str = "", suffix: str = "tar.gz", file: str = "recipe.yaml") -> str:
+    Path(file).write_text(f"rocroot: 1\nsource:\n  url: {CORPUS}/{name}.{suffix}\n  sha256: {pin(name)}\n{rest}\n")
+    return f"rocroot build {file}"
+
+
+def peer(mode: str, name: str) -> str:
+    return f"{HERE}/peer-build {mode} {CORPUS}/{name}.tar.gz {pin(name)} out"
+
+
+def unpack(name: str) -> str:
+    return f"mkdir -p out/{name}; igzip -dc {CORPUS}/{name}.tar.gz | tar x -b 2048 -B -C out/{name}"
+
+
+def by_hand(tree: Path) -> dict[str, str]:
+    """The list of ELF files is made beforehand, so the baseline is not charged for finding them."""
+    files = [path for path in tree.rglob("*") if path.is_file() and not path.is_symlink()]
+    Path("elf-files").write_text("".join(f"{path}\0" for path in files if starts_with(path, b"\x7fELF")))
+    each = 'for f; do ldd -r "$f"; readelf -W -d -V --dyn-syms "$f"; done; true'
+    return {"ldd -r, readelf, find -L": f"xargs -0 -n 4 -P $(nproc) sh -c '{each}' - <elf-files; find -L {tree} -type l"}
+
+
+def starts_with(path: Path, magic: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(magic)) == magic
+
+
+def bench_build() -> None:
+    for name in ["new", "large"]:
+        compare(f"build {name}", recipe(name), {mode: peer(mode, name) for mode in ["tuned", "plain"]}, CLEAN)
+    compare("build large again", recipe("large"), {})
+    hashes = "cd out/sysroot; find . -type f -print0 | xargs -0 -P $(nproc) -n 500 openssl dgst -sha256"
+    compare("verify large", "rocroot verify out/sysroot", {"openssl dgst": hashes})
+    compare("fetch large", "rocroot fetch recipe.yaml", {"sha256sum": f"sha256sum {CORPUS}/large.tar.gz"})
+    by_shell = f"openssl dgst -sha256 {CORPUS}/new.tar.gz & igzip -dc {CORPUS}/new.tar.gz | tar t; wait"
+    compare("init new", f"rocroot init {CORPUS}/new.tar.gz", {"openssl, igzip, tar t": by_shell}, "rm -f rocroot.yaml")
+
+
+def bench_audit() -> None:
+    for name in ["new", "large"]:
+        compare(f"audit {name}, tree", f"rocroot audit {CORPUS}/{name}", by_hand(CORPUS / name), runs=5)
+        inflate = {"igzip -dc": f"igzip -dc {CORPUS}/{name}.tar.gz"}
+        compare(f"audit {name}, tarball", f"rocroot audit {CORPUS}/{name}.tar.gz", inflate)
+    shell(f"rocroot audit {CORPUS}/large --manifest large.json")
+    compare("audit large, manifest", "rocroot audit large.json", {}, runs=5)
+    compare("why, manifest of large", "rocroot why large.json libdrm.so.2", {}, runs=5)
+
+
+def one_clang_per_cell(builtins: list[str]) -> dict[str, str]:
+    """Each cell gets a plain kernel of its own, with the call that rocroot's cache shows it settled on."""
+    shell("rm -rf cells; mkdir cells")
+    prelude = (HERE / "../src/data/probe-prelude.hip").read_text()
+    calls = shell("zstdcat cache/probes/* | grep -a '\"verdict\"' | sed 's/^ *\"//; s/\": {.*//; s/\\\\//g'")
+    by_name = {call.strip("(").split("(")[0]: call for call in sorted(calls.splitlines(), reverse=True)}
+    for name in builtins:
+        Path(f"cells/{name}").write_text(f"{prelude}KERNEL k() {{ ({by_name.get(name, name + '()')}), Used(); }}\n")
+    Path("cell-list").write_text("".join(f"--offload-arch={t} cells/{n}\n" for n in builtins for t in NINE.split(",")))
+    clang = f"LLVM_DISABLE_SYMBOLIZATION=1 xargs -L 1 -P $(nproc) {CORPUS}/new/lib/llvm/bin/clang {FLAGS}"
+    return {"one clang per cell": f"{clang} <cell-list 2>/dev/null || true"}
+
+
+def bench_probe() -> None:
+    probe = f"rocroot probe {CORPUS}/new --targets {NINE}"
+    rows = [line.split() for line in shell(f"{CLEAN}; {probe} --all").splitlines() if line.startswith("  | ")][1:]
+    everything = ["__builtin_amdgcn_" + row[1] for row in rows]
+    everywhere = ["__builtin_amdgcn_" + row[1] for row in rows if row[2:] == ["ok"] * 9]
+    forty = everywhere[:: len(everywhere) // 40][:40]
+    compare("probe --all again", f"{probe} --all", {})
+    compare("probe 40 builtins", f"{probe} --builtin {' '.join(forty)}", one_clang_per_cell(forty), CLEAN)
+    shell(f"{probe} --all")
+    compare("probe --all", f"{probe} --all", one_clang_per_cell(everything), CLEAN)
+    compare("probe --all again, tarball", f"rocroot probe {CORPUS}/new.tar.gz --targets {NINE} --all", {})
+
+
+def bench_diff() -> None:
+    names = ["libamdhip64", "libhsa-runtime64", "libamd_comgr", "libhiprtc"]
+    abidiff = "; ".join(f"abidiff {CORPUS}/old/lib/{n}.so {CORPUS}/new/lib/{n}.so || true" for n in names)
+    tarballs = f"rocroot diff {CORPUS}/old.tar.gz {CORPUS}/new.tar.gz"
+    compare("diff old new, tarballs", tarballs, {"unpacking both": f"{unpack('old')}; {unpack('new')}"}, CLEAN, 1, 5)
+    compare("diff old new, trees", f"rocroot diff {CORPUS}/old {CORPUS}/new", {"abidiff on 4 pairs": abidiff}, status=1)
+    shell(f"rocroot audit {CORPUS}/large --manifest large.json; cp large.json same.json")
+    compare("diff, two manifests of large", "rocroot diff large.json same.json", {}, runs=5)
+    bump = f"rocroot bump recipe.yaml --url {CORPUS}/new.tar.gz --sha256 {pin('new')}"
+    compare("bump old to new", bump, {"tuned, on new": peer("tuned", "new")}, f"{recipe('old')} -o built; rm -rf out")
+
+
+def bench_ship() -> None:
+    packed = peer("tuned", "large") + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; cp out/peer.tar.zst -l . -f"
+    compare("build large with tar.zst", recipe("large", "outputs: {sdk: {archive: tar.zst}}"), {"tuned, tar, zstd -T0": packed}, CLEAN)
+    ours, theirs = Path("out/sdk.tar.zst").stat().st_size, Path("peer.tar.zst").stat().st_size
+    print(f"| its size | {ours / 1e6:.0f} MB | | tar, zstd -T0 {theirs / 1e6:.0f} MB |")
+    runtime = "  other-targets: drop\ntargets: gfx90a\noutputs: {runtime: {closure: [libhiprand.so, libhiprtc.so]}}"
+    compare("build large, runtime only", recipe("large", runtime, file="runtime.yaml"), {"full build": recipe("large")}, CLEAN)
+
+
+def bench_scale() -> None:
+    shell(f"{HERE}/make-scale {CORPUS}")
+    for name in ["entries-27k", "entries-270k", "file-9g", "libraries-200", "libraries-2000"]:
+        # The baseline expects a suffixed library to rename, which each of these has.
+        compare(f"build {name}", recipe(name), {"tuned": peer("tuned", name)}, CLEAN, runs=1 if name == "file-9g" else 3)
+        if not name.startswith("file"):
+            compare(f"audit {name}, tree", "rocroot audit out/sysroot", by_hand(Path("out/sysroot")), runs=1)
+    tuned = f"sed 's/igzip -dc/zstd -dc/' {HERE}/peer-build | bash -s tuned {CORPUS}/zstd.tar.zst {pin('zstd')} out"
+    compare("build large from zstd", recipe("zstd", suffix="tar.zst"), {"tuned": tuned}, CLEAN)
+
+
+GROUPS: dict[str, Callable[[], None]] = {
+    "build": bench_build,
+    "audit": bench_audit,
+    "probe": bench_probe,
+    "diff": bench_diff,
+    "ship": bench_ship,
+    "scale": bench_scale,
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= GROUPS.keys():
+        sys.exit(__doc__)
+    CORPUS = Path(sys.argv[1]).resolve()
+    work = CORPUS / "work"
+    work.mkdir(exist_ok=True)
+    os.chdir(work)
+    os.environ["PATH"] = f"{HERE.parent}/build/release:{os.environ['PATH']}"
+    os.environ["ROCROOT_CACHE"] = str(work / "cache")
+    print("| Job | rocroot | Peak memory | Baseline (its time over rocroot's) |\n|---|---|---|---|")
+    for group in sys.argv[2:] or GROUPS:
+        GROUPS[group]()
+    shutil.rmtree(work)

@@ -1,0 +1,22 @@
+# A ROCm distribution for XLA's hermetic build. out/xla.pins has the ROCM_DISTRO_* lines for .bazelrc.
+# Parsed, but never run on AMD's tarball.
+rocroot: 1
+name: xla
+vars: {version: 10.0.0}
+source:
+  url: https://stable.repo.amd.com/rocm/core/tarball/therock-dist-linux-multiarch-${{ version }}.tar.gz
+  sha256: 1c5e807875d26a2470ecc7323daa5b5b9009208a55c3290ac255a909cde15fc6
+  other-targets: drop
+  # The Bazel rules leave these out of every glob.
+  exclude: ["libexec/rocprofiler*/**", "lib/llvm/include/**", "lib/rocm_sysdeps/share/terminfo/**"]
+targets: [gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1101, gfx1200, gfx1201]
+steps:
+  # What ROCM_DISTRO_LINKS is otherwise for.
+  - link: {path: amdgcn, to: lib/llvm/amdgcn}
+require:
+  profiles: [xla]
+  builtins:
+    - any-of: [__builtin_amdgcn_global_load_b128, __builtin_amdgcn_av_load_b128]
+      emits: {"gfx9*": global_load_dwordx4, gfx1030: global_load_dwordx4, "gfx1[12]*": global_load_b128}
+outputs:
+  xla: {archive: tar.zst, archive-manifest: false}
