@@ -133,11 +133,12 @@ def bench_probe() -> None:
 
 
 def bench_diff() -> None:
-    names = ["libamdhip64", "libhsa-runtime64", "libamd_comgr", "libhiprtc"]
-    abidiff = "; ".join(f"abidiff {CORPUS}/old/lib/{n}.so {CORPUS}/new/lib/{n}.so || true" for n in names)
+    names = [path.relative_to(CORPUS / "old") for path in (CORPUS / "old").rglob("*.so.*") if path.suffixes[-2] == ".so"]
+    shared = [name for name in names if (CORPUS / "new" / name).exists()]
+    abidiff = "; ".join(f"abidiff {CORPUS}/old/{name} {CORPUS}/new/{name} || true" for name in shared)
     tarballs = f"rocroot diff {CORPUS}/old.tar.gz {CORPUS}/new.tar.gz"
     compare("diff old new, tarballs", tarballs, {"unpacking both": f"{unpack('old')}; {unpack('new')}"}, CLEAN, 1, 5)
-    compare("diff old new, trees", f"rocroot diff {CORPUS}/old {CORPUS}/new", {"abidiff on 4 pairs": abidiff}, status=1)
+    compare("diff old new, trees", f"rocroot diff {CORPUS}/old {CORPUS}/new", {f"abidiff on {len(shared)} pairs": abidiff}, status=1)
     shell(f"rocroot audit {CORPUS}/large --manifest large.json; cp large.json same.json")
     compare("diff, two manifests of large", "rocroot diff large.json same.json", {}, runs=5)
     bump = f"rocroot bump recipe.yaml --url {CORPUS}/new.tar.gz --sha256 {pin('new')}"
@@ -145,7 +146,7 @@ def bench_diff() -> None:
 
 
 def bench_ship() -> None:
-    packed = peer("tuned", "large") + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; cp out/peer.tar.zst -l . -f"
+    packed = peer("tuned", "large") + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; ln -f out/peer.tar.zst ."
     compare("build large with tar.zst", recipe("large", "outputs: {sdk: {archive: tar.zst}}"), {"tuned, tar, zstd -T0": packed}, CLEAN)
     ours, theirs = Path("out/sdk.tar.zst").stat().st_size, Path("peer.tar.zst").stat().st_size
     print(f"| its size | {ours / 1e6:.0f} MB | | tar, zstd -T0 {theirs / 1e6:.0f} MB |")

@@ -48,6 +48,18 @@ TEST_CASE("cases 11 and 12 and 14: a closure holds what is needed and opened and
   REQUIRE_EXIT(box.run("rocroot audit out/runtime --strict && rocroot verify out/runtime"), 0);
 }
 
+TEST_CASE("a runtime's build unpacks headers only if it proves to hold them") {
+  const Sandbox box;
+  small_release(box);
+  box.write("release/include/big.h", std::string(2'000'000, 'h'));
+  box.link("release/share/via-link", "../include/big.h");
+  box.recipe("outputs: {runtime: {closure: [librocblas.so]}}");
+  REQUIRE_EXIT(box.run("ulimit -f 1000; rocroot build recipe.yaml"), 0);
+  REQUIRE_EXIT(box.build("outputs: {runtime: {closure: [librocblas.so], include: [share/via-link]}}"), 0);
+  CHECK(
+      box.sh("rocroot verify out/runtime >&2; cmp release/include/big.h out/runtime/share/via-link").empty());
+}
+
 TEST_CASE("why prints the chain from a root") {
   const Sandbox box;
   small_release(box);

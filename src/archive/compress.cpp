@@ -18,6 +18,8 @@ class ZstdCompressor : public Compressor {
  public:
   explicit ZstdCompressor(ByteSink sink) : sink_(std::move(sink)) {
     set(ZSTD_c_compressionLevel, ZSTD_CLEVEL_DEFAULT);
+    // Twice the level's own window. It costs no time, and more than pays for the manifest.
+    set(ZSTD_c_windowLog, 22);
     set(ZSTD_c_checksumFlag, 1);
     // One worker writes the same bytes as many. None would write others.
     set(ZSTD_c_nbWorkers, static_cast<int>(job_count()));

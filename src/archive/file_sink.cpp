@@ -29,7 +29,7 @@ std::span<char> FileSink::next_block() {
 
 void FileSink::send() {
   const Block& block = ring_[sent_ % ring_.size()];
-  if (block.slices.empty()) return;
+  if (block.slices.empty()) return ring_[sent_ % ring_.size()].copies.clear();
   const auto each_slice = [this, &block](void (FileSink::*take)(const Slice&)) {
     return [this, &block, take] {
       for (const Slice& slice : block.slices) {
@@ -46,7 +46,7 @@ void FileSink::send() {
 }
 
 void FileSink::begin(const TreePath& path, std::shared_ptr<Content> content) {
-  current_ = std::make_shared<const Incoming>(Incoming{path, std::move(content)});
+  current_ = std::make_shared<Incoming>(Incoming{path, std::move(content)});
   offset_ = 0;
   if (current_->content->size == 0) note({});
 }
@@ -66,7 +66,12 @@ void FileSink::add_zeros(uint64_t size) {
 }
 
 void FileSink::note(std::string_view bytes) {
-  ring_[sent_ % ring_.size()].slices.push_back({current_, offset_, bytes});
+  if (offset_ == 0) {
+    current_->is_inspected = options_.inspector.wants(current_->path, bytes.substr(0, Inspector::head_size));
+    is_passed_over_ = !current_->is_inspected && !bytes.empty() && options_.passes_over &&
+                      options_.passes_over(current_->path);
+  }
+  if (!is_passed_over_) ring_[sent_ % ring_.size()].slices.push_back({current_, offset_, bytes});
   offset_ += bytes.size();
 }
 
@@ -86,22 +91,19 @@ void FileSink::store(const Slice& slice) {
   Content& content = *slice.file->content;
   const bool is_whole = slice.bytes.size() == content.size;
   const bool is_staged = options_.staging && content.size > 0;
-  if (slice.offset == 0) {
-    inspecting_ = options_.inspector.wants(path, slice.bytes.substr(0, Inspector::head_size));
-    if (is_staged) {
-      staged_ = options_.staging->create();
-      content.location = staged_.name();
-      content.staged = true;
-      if (content.size > block_size) staged_.reserve(content.size);
-    }
+  if (slice.offset == 0 && is_staged) {
+    staged_ = options_.staging->create();
+    content.location = staged_.name();
+    content.staged = true;
+    if (content.size > block_size) staged_.reserve(content.size);
   }
   // With nowhere to stage, one scratch file is overwritten again and again: its pages are already there.
-  const bool needs_scratch = !is_staged && inspecting_ && !is_whole;
+  const bool needs_scratch = !is_staged && slice.file->is_inspected && !is_whole;
   if (needs_scratch && !scratch_.is_open()) scratch_ = File::temporary(scratch_parent());
   const File& file = is_staged ? staged_ : scratch_;
   if (is_staged || needs_scratch) file.write_at(slice.offset, slice.bytes);
   if (!slice.is_last()) return;
-  if (inspecting_) {
+  if (slice.file->is_inspected) {
     content.facts = is_whole ? options_.inspector.read(path, slice.bytes)
                              : options_.inspector.read(path, Mapping(file, content.size).bytes());
   }

@@ -30,6 +30,7 @@ class FileSink {
   struct Incoming {
     TreePath path;
     std::shared_ptr<Content> content;
+    bool is_inspected = false;
   };
   struct Slice {
     std::shared_ptr<const Incoming> file;
@@ -50,13 +51,14 @@ class FileSink {
   void store(const Slice& slice);
 
   const IntakeOptions& options_;
-  std::shared_ptr<const Incoming> current_;
+  std::shared_ptr<Incoming> current_;
+  bool is_passed_over_ = false;
   uint64_t offset_ = 0;
   std::vector<Block> ring_;
   size_t sent_ = 0;
 
   Hasher hasher_;
-  bool inspecting_ = false;
+
   File staged_;
   File scratch_;
   // Last, so that they stop before what they use is destroyed.

@@ -41,5 +41,8 @@ interpreter-names:
 # CMake packages fail if these folders are absent, though they take nothing from them.
 may-be-empty: [bin]
 
+# A runtime seldom holds these, so they are not unpacked unless it proves to.
+only-for-building: ["**/*.a", include, lib/llvm/include, "lib/llvm/lib/clang/*/include"]
+
 # A compiler does not need these, so they are not unpacked just to probe it.
 not-for-compiling: ["**/*.a", "**/*.kpack", "**/*.hsaco", "**/*.co", "**/*.dat", lib/llvm/include, share/doc, share/miopen]

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/log.h"
+#include "base/parallel.h"
 #include "base/work_folder.h"
 #include "fetch/download.h"
 
@@ -38,11 +39,13 @@ Attempt stream_checked(const ReadAt& read_at, const std::string& pin, const Cons
   Attempt attempt;
   Hasher hasher;
   std::string head;
+  // The consumer's thread sets the pace of the whole run, and copying is far cheaper than hashing.
+  Lane hashing(job_count() > 1 ? 8 : 0);
   const ByteSource source = [&](std::span<char> buffer) {
     check_interrupt();
     const std::string_view bytes(buffer.data(), read_at(attempt.fetched.size, buffer));
     if (attempt.fetched.size == 0) head = lower(trim(bytes.substr(0, 100)));
-    hasher.add(bytes);
+    hashing.push([&hasher, copy = std::string(bytes)] { hasher.add(copy); });
     attempt.fetched.size += bytes.size();
     return bytes.size();
   };
@@ -54,6 +57,7 @@ Attempt stream_checked(const ReadAt& read_at, const std::string& pin, const Cons
   }
   for (std::string rest(1 << 18, '\0'); source(rest) > 0;) {
   }
+  hashing.finish();
   attempt.fetched.sha256 = hasher.finish();
   const bool is_page =
       head.starts_with("<!doctype") || head.starts_with("<html") || head.starts_with("<?xml");

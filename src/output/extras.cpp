@@ -1,10 +1,18 @@
 #include "base/containers.h"
 #include "base/embedded.h"
+#include "facts/library_links.h"
 #include "output/shape.h"
 #include "tree/layout.h"
 #include "tree/resolve.h"
 
 namespace rocroot {
+
+void add_settled_linker_names(Workspace& workspace, const Tree& whole) {
+  workspace.actor = "normalize-sonames";
+  for (const MissingName& name : missing_library_names(workspace.tree())) {
+    if (name.target && !whole.find(name.path)) workspace.link(name.path, *name.target);
+  }
+}
 
 void add_cmake_toolchain(Workspace& workspace, const Strings& targets, const Where& where) {
   workspace.actor = "cmake-toolchain";

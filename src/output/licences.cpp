@@ -16,6 +16,11 @@ std::string component_key(std::string_view name) {
 
 }  // namespace
 
+bool is_licence(const TreePath& path) {
+  static const Strings names = embedded_yaml("licences.yaml").texts("names");
+  return any_wildcard_match(names, lower(path.name()));
+}
+
 void add_licences(const Tree& tree, Closure& closure) {
   const Yaml& data = embedded_yaml("licences.yaml");
   std::map<std::string, TreePath> library_of_component;
@@ -27,11 +32,9 @@ void add_licences(const Tree& tree, Closure& closure) {
     for (const std::string& name : data.at("components").texts(identity))
       library_of_component.try_emplace(component_key(name), path);
   }
-  const Strings names = data.texts("names");
+
   for (const auto& [path, entry] : tree) {
-    if (entry.is_directory() || !any_wildcard_match(names, lower(path.name())) ||
-        !resolve(tree, path).is_file())
-      continue;
+    if (entry.is_directory() || !is_licence(path) || !resolve(tree, path).is_file()) continue;
     std::optional<Closure::Reason> reason;
     if (path.parent().is_root()) reason = {{}, "is the release's licence"};
     for (const std::string& folder : words(path.parent().str(), "/")) {

@@ -13,6 +13,7 @@ struct Selection {
 };
 
 Selection select_output(Analysis& whole, const OutputSpec& spec);
+bool is_licence(const TreePath& path);
 // Adds the licence files of the libraries among the members.
 void add_licences(const Tree& tree, Closure& closure);
 

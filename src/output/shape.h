@@ -7,6 +7,8 @@ namespace rocroot {
 
 // One file for each name that a library is loaded by, in one folder, with no links or hidden folders.
 void flatten(Workspace& workspace, const Manifest& whole);
+// A linker name that two versions contended for in the whole tree may have only one claimant here.
+void add_settled_linker_names(Workspace& workspace, const Tree& whole);
 void add_cmake_toolchain(Workspace& workspace, const Strings& targets, const Where& where);
 // Git and Julia disagree on whether an empty folder counts towards a tree's hash.
 void fill_empty_folders(Workspace& workspace);

@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "base/listing.h"
 #include "base/log.h"
+#include "base/parallel.h"
 #include "manifest/verify.h"
 #include "output/pins.h"
 #include "output/publish.h"
@@ -65,6 +66,7 @@ class Build {
       known.push_back(spec.name);
       if (!names.empty() && !contains(names, spec.name)) continue;
       folders_.push_back(spec.name);
+      specs_.push_back(&spec);
       if (spec.archive) append(files_, Strings{archive_name(spec), pins_name(spec)});
     }
     for (const std::string& name : names) {
@@ -89,7 +91,7 @@ class Build {
     Inputs touched = recipe_.inputs;
     if (recipe_.source_sysroot.empty() && !recipe_.source.is_remote()) note(touched, recipe_.source.location);
 
-    RecipeRun run(recipe_, options_, folder.staging() / "work");
+    RecipeRun run(recipe_, options_, folder.staging() / "work", specs_);
     run.cut_outputs(names_);
     run.audit();
     run.probe([&](const Output& output) { return folder.draft(output.spec.name); });
@@ -102,19 +104,7 @@ class Build {
       return report;
     }
 
-    bool is_release_cached = false;
-    for (Output& output : run.outputs()) {
-      run.materialize(output, folder.draft(output.spec.name));
-      const std::string json = manifest_json(output.manifest);
-      report.outputs.push_back(summarize(output, folder_path_ / output.spec.name, run.release_bytes()));
-      write_own_manifest(output.folder, json);
-      if (output.spec.archive)
-        report.outputs.back().archive = write_archive_and_pins(output, json.size(), folder);
-      if (output.is_whole && !std::exchange(is_release_cached, true))
-        store_cached_bytes(CacheSection::manifests, release_cache_key(recipe_), json);
-    }
-    if (!is_release_cached)
-      store_cached_bytes(CacheSection::manifests, release_cache_key(recipe_), manifest_json(run.whole()));
+    for (Output& output : run.outputs()) report.outputs.push_back(write_output(run, output, folder));
     copy_manifest(folder.draft(folders_[0]));
     folder.publish(folders_, files_);
 
@@ -129,6 +119,24 @@ class Build {
  private:
   static void note(Inputs& files, const fs::path& path) {
     files.try_emplace(fs::absolute(path), fingerprint(path));
+  }
+
+  OutputSummary write_output(RecipeRun& run, Output& output, OutputFolder& folder) const {
+    const fs::path draft = folder.draft(output.spec.name);
+    std::string json;
+    OutputSummary summary;
+    // Renames take one lock in the kernel, so they leave a core free.
+    parallel_for(2, [&](size_t job) {
+      if (job == 0) return run.materialize(output, draft);
+      json = manifest_json(output.manifest);
+      summary = summarize(output, folder_path_ / output.spec.name, run.release_bytes());
+      if (&output != &run.outputs().front()) return;
+      store_cached_bytes(CacheSection::manifests, release_cache_key(recipe_),
+                         output.is_whole ? json : manifest_json(run.whole()));
+    });
+    write_own_manifest(draft, json);
+    if (output.spec.archive) summary.archive = write_archive_and_pins(output, json.size(), folder);
+    return summary;
   }
 
   std::optional<Report> reuse_last_build() const {
@@ -175,6 +183,7 @@ class Build {
   const Strings& names_;
   const RunOptions& options_;
   const fs::path& folder_path_;
+  std::vector<const OutputSpec*> specs_;
   Strings folders_;
   Strings files_;
   Strings key_;

@@ -7,7 +7,9 @@
 #include "facts/facts.h"
 #include "manifest/verify.h"
 #include "normalize/normalize.h"
+#include "output/select.h"
 #include "steps/steps.h"
+#include "tree/layout.h"
 
 namespace rocroot {
 namespace {
@@ -89,6 +91,33 @@ Findings idle_excludes(const Recipe& recipe, const Tree& tree) {
   return findings;
 }
 
+// Empty if the whole tree may be read: by a step, by a compiler, or for an output that starts from all of it.
+std::function<bool(const TreePath&)> unlikely_to_ship(const Recipe& recipe,
+                                                      const std::vector<const OutputSpec*>& shipped) {
+  const bool ships_all = shipped.empty() || any_of(shipped, [](const OutputSpec* spec) {
+                           return spec->starts_from_everything();
+                         });
+  if (ships_all || !recipe.steps.empty() || recipe.require.needs_compiler()) return nullptr;
+  Globs included;
+  for (const OutputSpec* spec : shipped) {
+    for (const GlobRule& rule : spec->include) included.push_back(rule.glob);
+  }
+  return
+      [included, for_building = make_globs(layout_data().texts("only-for-building"))](const TreePath& path) {
+        const auto covers = [&](const Glob& glob) { return glob.covers(path, EntryType::file); };
+        return any_of(for_building, covers) && !any_of(included, covers) && !is_licence(path);
+      };
+}
+
+bool has_bytes_for(const Manifest& whole, const std::vector<const OutputSpec*>& shipped) {
+  Analysis analysis(whole);
+  return all_of(shipped, [&](const OutputSpec* spec) {
+    return all_of(select_output(analysis, *spec).tree, [](const auto& each) {
+      return !each.second.is_file() || each.second.content->has_bytes();
+    });
+  });
+}
+
 }  // namespace
 
 void check_recipe_steps(Recipe& recipe) {
@@ -118,10 +147,14 @@ Manifest read_folder(const fs::path& folder, const IntakeOptions& options) {
   return describe_tree(read_directory(folder, options), options);
 }
 
-Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options) {
+Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options,
+                 const std::vector<const OutputSpec*>& shipped) {
   Strings all_targets = recipe.targets;
   for (const OutputSpec& output : recipe.outputs) append(all_targets, output.targets);
-  IntakeOptions intake{.inspector = inspector(), .hash = true, .staging = &staging};
+  IntakeOptions intake{.inspector = inspector(),
+                       .hash = true,
+                       .staging = &staging,
+                       .passes_over = unlikely_to_ship(recipe, shipped)};
   intake.excludes = [&](const TreePath& path, EntryType type) {
     return any_of(recipe.exclude, [&](const GlobRule& rule) { return rule.glob.covers(path, type); }) ||
            (recipe.drop_other_targets && serves_only_other_targets(path, all_targets));
@@ -151,7 +184,9 @@ Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& opt
                     .waivers = recipe.waivers,
                     .changes = std::move(release.changes),
                     .tree = workspace.tree()};
-  return prepared;
+  if (!intake.passes_over || has_bytes_for(prepared.whole, shipped)) return prepared;
+  staging.clear();
+  return prepare(recipe, staging, options);
 }
 
 }  // namespace rocroot

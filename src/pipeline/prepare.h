@@ -15,7 +15,10 @@ struct Prepared {
 // Loads a recipe and checks its steps.
 Recipe open_recipe(const fs::path& path, const Variables& overrides);
 void check_recipe_steps(Recipe& recipe);
-Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options);
+// `shipped` are the outputs that will be written, if nothing else will be done with the tree's bytes.
+// Runtimes seldom hold headers or static libraries, so for those alone such files are not unpacked.
+Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options,
+                 const std::vector<const OutputSpec*>& shipped = {});
 
 // A tarball's tree and what it was read from. Only the tree of an earlier output has settings in it.
 Manifest read_tarball(const Source& source, const FetchOptions& fetch_options, const IntakeOptions& options);

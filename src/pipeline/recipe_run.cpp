@@ -9,12 +9,13 @@
 
 namespace rocroot {
 
-RecipeRun::RecipeRun(const Recipe& recipe, const RunOptions& options, fs::path work)
+RecipeRun::RecipeRun(const Recipe& recipe, const RunOptions& options, fs::path work,
+                     const std::vector<const OutputSpec*>& shipped)
     : recipe_(recipe),
       options_(options),
       work_(std::move(work)),
       staging_(work_ / "files"),
-      prepared_(prepare(recipe, staging_, options.fetch)) {
+      prepared_(prepare(recipe, staging_, options.fetch, shipped)) {
   report_.toolchain = whole().toolchain;
   report_.targets = recipe.targets;
   report_.edits = whole().changes;
@@ -45,6 +46,8 @@ void RecipeRun::cut_outputs(const Strings& names) {
     Workspace workspace(std::move(selection.tree), staging_);
     workspace.findings = std::move(selection.findings);
     if (spec.flat) flatten(workspace, whole());
+    if (!spec.flat && spec.has_roots() && recipe_.normalize.sonames)
+      add_settled_linker_names(workspace, whole().tree);
     Inputs inputs;
     run_steps(workspace, spec.steps, {recipe_.folder, spec.targets, inputs});
     if (spec.cmake_toolchain) add_cmake_toolchain(workspace, spec.targets, spec.where);

@@ -21,7 +21,9 @@ struct Output {
 class RecipeRun {
  public:
   // `work` is an empty folder on the file system where the outputs should be made.
-  RecipeRun(const Recipe& recipe, const RunOptions& options, fs::path work);
+  // `shipped` is as for prepare().
+  RecipeRun(const Recipe& recipe, const RunOptions& options, fs::path work,
+            const std::vector<const OutputSpec*>& shipped = {});
 
   const Manifest& whole() const { return prepared_.whole; }
   uint64_t release_bytes() const { return prepared_.untouched.bytes(); }

@@ -59,7 +59,9 @@ std::map<size_t, std::string> errors_by_call(std::string_view messages) {
     if (!call || unclaimed.empty() || has(line, "In function:") || has(line, "<eof>")) continue;
     if (is_crash_site && !is_error)
       unclaimed += fmt::format(" ({})", trim(before(after(line, "\t"), " on function")));
-    if (has(unclaimed, kernel_prefix)) unclaimed = after(after(unclaimed, kernel_prefix), ": ");
+    // The kernel's name depends on the batch, and the message should not.
+    if (has(after(unclaimed, kernel_prefix), ": ")) unclaimed = after(after(unclaimed, kernel_prefix), ": ");
+    if (has(unclaimed, "' needs target feature") && !has(unclaimed, "__builtin")) unclaimed = after(unclaimed, "' ");
     std::string& text = errors[*call];
     if (text.size() < 400) text += (text.empty() ? "" : "\n") + printable(unclaimed.substr(0, 400));
     unclaimed.clear();

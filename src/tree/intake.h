@@ -40,6 +40,8 @@ struct IntakeOptions {
   bool hash = false;
   // Where a tarball's files go. Without it, only their facts are kept.
   Staging* staging = nullptr;
+  // Files that stay in the tree without their bytes or hash, unless they have facts.
+  std::function<bool(const TreePath&)> passes_over;
   std::function<bool(const TreePath&, EntryType)> excludes = [](const TreePath&, EntryType) { return false; };
 };
 

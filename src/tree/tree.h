@@ -21,6 +21,8 @@ struct Content {
   std::string location;  // on disk; empty if the bytes were not kept, or there are none
   bool staged = false;   // the file at `location` is ours to move
   std::shared_ptr<const FileFacts> facts;
+
+  bool has_bytes() const { return size == 0 || !location.empty(); }
 };
 
 enum class EntryType { file, symlink, directory };
