@@ -27,6 +27,7 @@ TEST_CASE("builds are the same whatever the folder and umask and locale and jobs
          "(umask 002; ROCROOT_CACHE=other LC_ALL=C.UTF-8 TZ=Asia/Tokyo rocroot build two/deep*/recipe.yaml "
          "-o two/out -j 7)");
   CHECK(box.sh("diff -r --no-dereference one/out two/out").empty());
+  CHECK_HAS(box.run("cd one; rocroot build recipe.yaml").err, "up to date");
   const std::string modes = "/out; find sysroot runtime -printf '%p %m\\n' | sort";
   CHECK(box.sh("cd one" + modes) == box.sh("cd two" + modes));
   CHECK_LACKS(box.read("one/out/sysroot/.rocroot/manifest.json").substr(0, 50'000), (box / "").native());

@@ -10,6 +10,8 @@ TEST_CASE("a mistake in a recipe gets file and line and cause") {
       {"name: a\nname: b", 6, "duplicate key 'name'"},
       {"name:\ntargets: gfx90a", 5, "a value is missing"},
       {"steps:\n\t- remove: [a]", 6, "not tabs"},
+      {"name:\xc2\xa0x\ntargets: gfx90a", 5, "no-break space"},
+      {"name: a\rtargets: gfx90a\r", 5, "CR alone"},
       {"steps:\n  - lnik: {path: a, to: b}", 6, "did you mean 'link'?"},
       {"steps:\n  - link: {path: a}", 6, "'to' is required"},
       {"steps:\n  - link: {path: ../a, to: lib}", 6, "holds '..'"},

@@ -39,6 +39,10 @@ AuditResult run_audit(Analysis& analysis, const AuditOptions& options, bool (*wa
     if (!lacking && check.run == check_floor && analysis.manifest.require.glibc.empty())
       skipped = "no limit was stated";
     if (skipped.empty()) check.run(audit);
+    // It has still looked for lost and damaged files.
+    const bool has_targets =
+        !analysis.manifest.targets.empty() || !analysis.manifest.toolchain.release_targets.empty();
+    if (skipped.empty() && check.run == check_device_code && !has_targets) skipped = "no targets were listed";
     for (const std::string& name : check.names)
       statuses.push_back({name, skipped.empty() ? CheckState::passed : CheckState::skipped, skipped});
   }

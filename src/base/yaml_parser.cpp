@@ -141,6 +141,10 @@ std::string explain_syntax_error(const YAML::Exception& error, std::string_view 
       static_cast<size_t>(error.mark.line) < lines.size() ? lines[error.mark.line] : "";
   if (has(line.substr(0, line.find_first_not_of(" \t")), "\t"))
     return "YAML is indented with spaces, not tabs";
+  if (has(trim(line), "\r")) return "the lines end in CR alone; save the file with LF or CRLF";
+  if (has(line, "\xc2\xa0"))
+    return "this line has a no-break space, as text copied from a web page may; type a plain one";
+  if (line.starts_with("```")) return "this is a Markdown fence; delete the line";
   if (has(line, "${{")) return fmt::format("{}: {}", error.msg, quote_variable_hint);
   if (has(line, "*") || has(line, "?"))
     return error.msg + ": a value that starts with *, or holds ? or [, must be in quotes";

@@ -30,7 +30,7 @@ device-libraries: [lib/llvm/amdgcn/bitcode, amdgcn/bitcode, lib/amdgcn/bitcode]
 hip-header: include/hip/hip_runtime.h
 
 # Paths under these are the same on every machine, so they are neither leaks nor rewritten.
-system-paths: [/usr, /lib, /lib32, /lib64, /bin, /sbin, /etc, /dev, /proc, /sys, /run]
+system-paths: [/usr, /lib, /lib32, /lib64, /bin, /sbin, /etc, /dev, /proc, /sys, /run, /var/run]
 usual-prefixes: [/opt/rocm]
 interpreter-folders: [/bin, /sbin, /usr/bin, /usr/sbin]
 # The build machine's exact version need not be on the user's.

@@ -25,6 +25,7 @@ std::vector<PathUse> find_absolute_paths(std::string_view text, size_t offset, s
     }
     // "//" follows a URL's scheme, "/W4" is a flag, and "/include/x" is to be appended to something.
     if (!word.starts_with('/') || word.starts_with("//")) continue;
+    if (has(word, "%{")) continue;  // a template that a program fills in at run time
     word = word.substr(0, word.find_first_of("$\\*@"));
     while (word.ends_with('/')) word.remove_suffix(1);
     const Strings names = words(word, "/");

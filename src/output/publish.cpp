@@ -128,6 +128,9 @@ void OutputFolder::publish(const Strings& folders, const Strings& files) {
     rename_path(draft(name), place);
   }
   for (const std::string& name : files) rename_path(draft(name), path_ / name);
+  // Now rather than later: removing a probe's hard links changes the times by which a rebuild is skipped.
+  clear_staging();
+  has_staging_ = false;
 }
 
 }  // namespace rocroot

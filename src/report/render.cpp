@@ -81,11 +81,11 @@ void describe_unchecked(Document& document, const Report& report, const Style& s
   }
   const bool compares = report.command == "diff" || report.command == "bump";
   if (by_reason.empty() && !compares) return;
-  if (style.format == Format::text && by_reason.size() == 1 && !compares &&
-      !has(by_reason.begin()->first, "\n")) {
-    return document.lead("Not checked",
-                         fmt::format("{} ({})", join(by_reason.begin()->second), by_reason.begin()->first),
-                         Tone::plain);
+  if (style.format == Format::text && !compares && report.error.empty()) {
+    Strings parts;
+    for (const auto& [reason, names] : by_reason)
+      parts.push_back(fmt::format("{} ({})", join(names), reason));
+    return document.lead("Not checked", join(parts, "; "), Tone::plain);
   }
   document.heading("Not checked");
   for (const auto& [reason, names] : by_reason) {

@@ -4,9 +4,14 @@ namespace rocroot {
 
 void check_build_files(Audit& audit) {
   const Tree& tree = audit.analysis.tree;
+  // Text that the recipe wrote is the user's own.
+  std::set<std::string> written;
+  for (const Change& change : audit.analysis.manifest.changes) {
+    if (change.by == "write") written.insert(change.path);
+  }
   for (const auto& [path, entry] : tree) {
     const FileFacts& facts = facts_of(entry);
-    if (!facts.leaked_paths.empty() || !facts.interpreter.empty()) {
+    if ((!facts.leaked_paths.empty() || !facts.interpreter.empty()) && !written.contains(path.str())) {
       const Strings leaks = facts.interpreter.empty() ? facts.leaked_paths : Strings{facts.interpreter};
       audit.findings.push_back(
           {.check = "path-leak",
