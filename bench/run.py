@@ -19,7 +19,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 NINE = "gfx908,gfx90a,gfx942,gfx950,gfx1030,gfx1100,gfx1101,gfx1200,gfx1201"
 CLEAN = "rm -rf out cache"
-FLAGS = "-x hip --cuda-device-only -nogpulib -nogpuinc -O2 -std=c++17 -w -fno-crash-diagnostics -S -o /dev/null"
+FLAGS = (
+    "-x hip --cuda-device-only -nogpulib -nogpuinc -O2 -std=c++17 -w -fno-crash-diagnostics -S -o /dev/null"
+)
 
 
 def shell(script: str) -> str:
@@ -38,7 +40,9 @@ def timed(script: str, before: str, status: int) -> tuple[float, int]:
     return seconds, int(Path("memory").read_text()) // 1000
 
 
-def compare(job: str, ours: str, others: dict[str, str], before: str = ":", status: int = 0, runs: int = 3) -> None:
+def compare(
+    job: str, ours: str, others: dict[str, str], before: str = ":", status: int = 0, runs: int = 3
+) -> None:
     """Take turns, so that a slow spell of the machine hits all alike. Prints the medians."""
     seconds: dict[str, list[float]] = {name: [] for name in ["", *others]}
     memory = 0
@@ -51,7 +55,9 @@ def compare(job: str, ours: str, others: dict[str, str], before: str = ":", stat
         seconds[""].append(elapsed)
         memory = max(memory, peak)
     medians = {name: statistics.median(values) for name, values in seconds.items()}
-    ratios = "; ".join(f"{name} {medians[name]:.2f} s ({medians[name] / medians['']:.1f}x)" for name in others)
+    ratios = "; ".join(
+        f"{name} {medians[name]:.2f} s ({medians[name] / medians['']:.1f}x)" for name in others
+    )
     print(f"| {job} | {medians['']:.2f} s | {memory} MB | {ratios} |", flush=True)
 
 
@@ -60,12 +66,15 @@ def pin(name: str) -> str:
 
 
 def recipe(name: str, rest: str = "", suffix: str = "tar.gz", file: str = "recipe.yaml") -> str:
-    Path(file).write_text(f"rocroot: 1\nsource:\n  url: {CORPUS}/{name}.{suffix}\n  sha256: {pin(name)}\n{rest}\n")
+    Path(file).write_text(
+        f"rocroot: 1\nsource:\n  url: {CORPUS}/{name}.{suffix}\n  sha256: {pin(name)}\n{rest}\n"
+    )
     return f"rocroot build {file}"
 
 
 def peer(mode: str, name: str) -> str:
-    return f"{HERE}/peer-build {mode} {CORPUS}/{name}.tar.gz {pin(name)} out"
+    # Its last command is readelf, which finishes but fails where a library's name holds filler.
+    return f"{HERE}/peer-build {mode} {CORPUS}/{name}.tar.gz {pin(name)} out || [ $? = 123 ]"
 
 
 def unpack(name: str) -> str:
@@ -77,7 +86,9 @@ def by_hand(tree: Path) -> dict[str, str]:
     files = [path for path in tree.rglob("*") if path.is_file() and not path.is_symlink()]
     Path("elf-files").write_text("".join(f"{path}\0" for path in files if starts_with(path, b"\x7fELF")))
     each = 'for f; do ldd -r "$f"; readelf -W -d -V --dyn-syms "$f"; done; true'
-    return {"ldd -r, readelf, find -L": f"xargs -0 -n 4 -P $(nproc) sh -c '{each}' - <elf-files; find -L {tree} -type l"}
+    return {
+        "ldd -r, readelf, find -L": f"xargs -0 -n 4 -P $(nproc) sh -c '{each}' - <elf-files; find -L {tree} -type l"
+    }
 
 
 def starts_with(path: Path, magic: bytes) -> bool:
@@ -93,7 +104,12 @@ def bench_build() -> None:
     compare("verify large", "rocroot verify out/sysroot", {"openssl dgst": hashes})
     compare("fetch large", "rocroot fetch recipe.yaml", {"sha256sum": f"sha256sum {CORPUS}/large.tar.gz"})
     by_shell = f"openssl dgst -sha256 {CORPUS}/new.tar.gz & igzip -dc {CORPUS}/new.tar.gz | tar t; wait"
-    compare("init new", f"rocroot init {CORPUS}/new.tar.gz", {"openssl, igzip, tar t": by_shell}, "rm -f rocroot.yaml")
+    compare(
+        "init new",
+        f"rocroot init {CORPUS}/new.tar.gz",
+        {"openssl, igzip, tar t": by_shell},
+        "rm -f rocroot.yaml",
+    )
 
 
 def bench_audit() -> None:
@@ -113,15 +129,24 @@ def one_clang_per_cell(builtins: list[str]) -> dict[str, str]:
     calls = shell("zstdcat cache/probes/* | grep -a '\"verdict\"' | sed 's/^ *\"//; s/\": {.*//; s/\\\\//g'")
     by_name = {call.strip("(").split("(")[0]: call for call in sorted(calls.splitlines(), reverse=True)}
     for name in builtins:
-        Path(f"cells/{name}").write_text(f"{prelude}KERNEL k() {{ ({by_name.get(name, name + '()')}), Used(); }}\n")
-    Path("cell-list").write_text("".join(f"--offload-arch={t} cells/{n}\n" for n in builtins for t in NINE.split(",")))
-    clang = f"LLVM_DISABLE_SYMBOLIZATION=1 xargs -L 1 -P $(nproc) {CORPUS}/new/lib/llvm/bin/clang {FLAGS}"
-    return {"one clang per cell": f"{clang} <cell-list 2>/dev/null || true"}
+        Path(f"cells/{name}").write_text(
+            f"{prelude}KERNEL k() {{ ({by_name.get(name, name + '()')}), Used(); }}\n"
+        )
+    Path("cell-list").write_text(
+        "".join(f"--offload-arch={t} cells/{n}\n" for n in builtins for t in NINE.split(","))
+    )
+    # xargs would stop at the first crash.
+    clang = f"sh -c '{CORPUS}/new/lib/llvm/bin/clang {FLAGS} \"$@\" || true' -"
+    return {
+        "one clang per cell": f"LLVM_DISABLE_SYMBOLIZATION=1 xargs -L 1 -P $(nproc) {clang} <cell-list 2>/dev/null"
+    }
 
 
 def bench_probe() -> None:
     probe = f"rocroot probe {CORPUS}/new --targets {NINE}"
-    rows = [line.split() for line in shell(f"{CLEAN}; {probe} --all").splitlines() if line.startswith("  | ")][1:]
+    rows = [
+        line.split() for line in shell(f"{CLEAN}; {probe} --all").splitlines() if line.startswith("  | ")
+    ][1:]
     everything = ["__builtin_amdgcn_" + row[1] for row in rows]
     everywhere = ["__builtin_amdgcn_" + row[1] for row in rows if row[2:] == ["ok"] * 9]
     forty = everywhere[:: len(everywhere) // 40][:40]
@@ -133,32 +158,74 @@ def bench_probe() -> None:
 
 
 def bench_diff() -> None:
-    names = [path.relative_to(CORPUS / "old") for path in (CORPUS / "old").rglob("*.so.*") if path.suffixes[-2] == ".so"]
+    names = [
+        path.relative_to(CORPUS / "old")
+        for path in (CORPUS / "old").rglob("*.so.*")
+        if path.suffixes[-2] == ".so"
+    ]
     shared = [name for name in names if (CORPUS / "new" / name).exists()]
     abidiff = "; ".join(f"abidiff {CORPUS}/old/{name} {CORPUS}/new/{name} || true" for name in shared)
     tarballs = f"rocroot diff {CORPUS}/old.tar.gz {CORPUS}/new.tar.gz"
-    compare("diff old new, tarballs", tarballs, {"unpacking both": f"{unpack('old')}; {unpack('new')}"}, CLEAN, 1, 5)
-    compare("diff old new, trees", f"rocroot diff {CORPUS}/old {CORPUS}/new", {f"abidiff on {len(shared)} pairs": abidiff}, status=1)
+    compare(
+        "diff old new, tarballs",
+        tarballs,
+        {"unpacking both": f"{unpack('old')}; {unpack('new')}"},
+        CLEAN,
+        1,
+        5,
+    )
+    compare(
+        "diff old new, trees",
+        f"rocroot diff {CORPUS}/old {CORPUS}/new",
+        {f"abidiff on {len(shared)} pairs": abidiff},
+        status=1,
+    )
     shell(f"rocroot audit {CORPUS}/large --manifest large.json; cp large.json same.json")
     compare("diff, two manifests of large", "rocroot diff large.json same.json", {}, runs=5)
     bump = f"rocroot bump recipe.yaml --url {CORPUS}/new.tar.gz --sha256 {pin('new')}"
-    compare("bump old to new", bump, {"tuned, on new": peer("tuned", "new")}, f"{recipe('old')} -o built; rm -rf out")
+    compare(
+        "bump old to new",
+        bump,
+        {"tuned, on new": peer("tuned", "new")},
+        f"{recipe('old')} -o built; rm -rf out",
+    )
 
 
 def bench_ship() -> None:
-    packed = peer("tuned", "large") + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; ln -f out/peer.tar.zst ."
-    compare("build large with tar.zst", recipe("large", "outputs: {sdk: {archive: tar.zst}}"), {"tuned, tar, zstd -T0": packed}, CLEAN)
+    packed = (
+        peer("tuned", "large")
+        + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; ln -f out/peer.tar.zst ."
+    )
+    compare(
+        "build large with tar.zst",
+        recipe("large", "outputs: {sdk: {archive: tar.zst}}"),
+        {"tuned, tar, zstd -T0": packed},
+        CLEAN,
+    )
     ours, theirs = Path("out/sdk.tar.zst").stat().st_size, Path("peer.tar.zst").stat().st_size
     print(f"| its size | {ours / 1e6:.0f} MB | | tar, zstd -T0 {theirs / 1e6:.0f} MB |")
-    runtime = "  other-targets: drop\ntargets: gfx90a\noutputs: {runtime: {closure: [libhiprand.so, libhiprtc.so]}}"
-    compare("build large, runtime only", recipe("large", runtime, file="runtime.yaml"), {"full build": recipe("large")}, CLEAN)
+    runtime = (
+        "  other-targets: drop\ntargets: gfx90a\noutputs: {runtime: {closure: [libhiprand.so, libhiprtc.so]}}"
+    )
+    compare(
+        "build large, runtime only",
+        recipe("large", runtime, file="runtime.yaml"),
+        {"full build": recipe("large")},
+        CLEAN,
+    )
 
 
 def bench_scale() -> None:
     shell(f"{HERE}/make-scale {CORPUS}")
     for name in ["entries-27k", "entries-270k", "file-9g", "libraries-200", "libraries-2000"]:
         # The baseline expects a suffixed library to rename, which each of these has.
-        compare(f"build {name}", recipe(name), {"tuned": peer("tuned", name)}, CLEAN, runs=1 if name == "file-9g" else 3)
+        compare(
+            f"build {name}",
+            recipe(name),
+            {"tuned": peer("tuned", name)},
+            CLEAN,
+            runs=1 if name.endswith(("9g", "270k")) else 3,
+        )
         if not name.startswith("file"):
             compare(f"audit {name}, tree", "rocroot audit out/sysroot", by_hand(Path("out/sysroot")), runs=1)
     tuned = f"sed 's/igzip -dc/zstd -dc/' {HERE}/peer-build | bash -s tuned {CORPUS}/zstd.tar.zst {pin('zstd')} out"

@@ -8,6 +8,9 @@ namespace {
 
 constexpr size_t block_size = 1 << 20;
 constexpr size_t blocks_in_flight = 14;
+// Up to this size, copying a file once more is cheaper than creating it in one folder and renaming it to
+// another.
+constexpr size_t largest_packed = 32 << 10;
 
 size_t lane_depth() { return job_count() > 1 ? blocks_in_flight : 0; }
 
@@ -79,6 +82,7 @@ void FileSink::finish() {
   send();
   hash_lane_.finish();
   store_lane_.finish();
+  if (pack_.is_open()) pack_.close();
 }
 
 void FileSink::hash(const Slice& slice) {
@@ -86,11 +90,22 @@ void FileSink::hash(const Slice& slice) {
   if (slice.is_last()) slice.file->content->sha256 = hasher_.finish();
 }
 
+void FileSink::pack(const Slice& slice) {
+  if (!pack_.is_open()) pack_ = options_.staging->create();
+  if (slice.offset == 0) {
+    slice.file->content->location = pack_.name();
+    slice.file->content->packed_at = packed_;
+  }
+  pack_.write_at(packed_, slice.bytes);
+  packed_ += slice.bytes.size();
+}
+
 void FileSink::store(const Slice& slice) {
   const TreePath& path = slice.file->path;
   Content& content = *slice.file->content;
   const bool is_whole = slice.bytes.size() == content.size;
   const bool is_staged = options_.staging && content.size > 0;
+  if (is_staged && content.size <= largest_packed && !slice.file->is_inspected) return pack(slice);
   if (slice.offset == 0 && is_staged) {
     staged_ = options_.staging->create();
     content.location = staged_.name();

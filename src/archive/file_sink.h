@@ -49,6 +49,7 @@ class FileSink {
   void send();
   void hash(const Slice& slice);
   void store(const Slice& slice);
+  void pack(const Slice& slice);
 
   const IntakeOptions& options_;
   std::shared_ptr<Incoming> current_;
@@ -60,6 +61,8 @@ class FileSink {
   Hasher hasher_;
 
   File staged_;
+  File pack_;
+  uint64_t packed_ = 0;
   File scratch_;
   // Last, so that they stop before what they use is destroyed.
   Lane hash_lane_;

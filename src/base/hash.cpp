@@ -9,8 +9,14 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
 
 namespace rocroot {
+namespace {
+
+constexpr uint64_t fits_in_cpu_cache = 256 << 10;
+
+}  // namespace
 
 Hasher::Hasher(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   const EVP_MD* digest = algorithm == Algorithm::sha256 ? EVP_sha256() : EVP_sha1();
@@ -64,17 +70,24 @@ std::string sha256_of_file(const std::string& path) {
 }
 
 std::string checksum_of_file(const std::string& path) {
-  uint64_t crc = 0;
-  uint64_t size = 0;
-  for_each_block(path, [&](std::string_view block) {
-    crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(block.data()), block.size());
-    size += block.size();
+  constexpr uint64_t piece_size = 8 << 20;
+  const File file(path, O_RDONLY);
+  const uint64_t size = file.size();
+  Strings pieces(size / piece_size + 1);
+  parallel_for(pieces.size(), [&](size_t nth) {
+    std::string buffer(std::min(size + 1, fits_in_cpu_cache), '\0');
+    uint64_t crc = 0;
+    for (uint64_t offset = nth * piece_size; offset < std::min(size, (nth + 1) * piece_size);
+         offset += buffer.size()) {
+      crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(buffer.data()),
+                            file.read_at(offset, buffer));
+    }
+    pieces[nth] = fmt::format("{:016x}", crc);
   });
-  return fmt::format("{}-{:016x}", size, crc);
+  return fmt::format("{} {}", size, join(pieces, " "));
 }
 
 void for_each_block(const std::string& path, const std::function<void(std::string_view)>& take) {
-  constexpr uint64_t fits_in_cpu_cache = 256 << 10;
   const File file(path, O_RDONLY);
   std::string buffer(std::min(file.size() + 1, fits_in_cpu_cache), '\0');
   for (uint64_t offset = 0;; offset += buffer.size()) {

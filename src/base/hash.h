@@ -31,7 +31,8 @@ std::string to_hex(std::string_view bytes);
 std::string sha256(std::string_view bytes);
 std::string sha256_of_fields(const Strings& fields);
 std::string sha256_of_file(const std::string& path);
-// Size and CRC-64. Several times faster than sha256, and enough to tell two builds of a program apart.
+// Its size and the CRC-64s of its pieces. Several times faster than sha256, and enough to tell two builds of
+// a program apart.
 std::string checksum_of_file(const std::string& path);
 void for_each_block(const std::string& path, const std::function<void(std::string_view)>& take);
 

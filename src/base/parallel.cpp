@@ -47,6 +47,13 @@ void parallel_for(size_t count, const std::function<void(size_t)>& job) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void parallel_for_runs(size_t count, const std::function<void(size_t)>& job) {
+  const size_t run = std::clamp<size_t>(count / 64, 1, 1024);
+  parallel_for((count + run - 1) / run, [&](size_t nth) {
+    for (size_t i = nth * run; i < std::min(count, (nth + 1) * run); ++i) job(i);
+  });
+}
+
 Lane::Lane(size_t depth) : depth_(depth) {
   if (depth > 0) thread_ = std::thread([this] { work(); });
 }

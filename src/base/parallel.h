@@ -15,6 +15,9 @@ void set_job_count(unsigned count);
 // Calls `job` for 0 to count-1. The first exception stops the rest and is thrown here.
 void parallel_for(size_t count, const std::function<void(size_t)>& job);
 
+// The same for many small jobs. Each thread takes a run of neighbours, which tend to share a folder.
+void parallel_for_runs(size_t count, const std::function<void(size_t)>& job);
+
 // Runs jobs in order behind its owner, which waits when `depth` are queued. With a depth of 0 they
 // run at once, on the owner's thread. A job's exception is thrown by the next push() or finish().
 class Lane {

@@ -35,6 +35,9 @@ constants:
   interp_p1_f16: {1: 0, 2: 0, 3: 0}
   interp_p2_f16: {2: 0, 3: 0, 4: 0}
 
+# Calls that fold away when every lane has the same arguments. Any other is found by a second try, which is slower.
+per-lane: ["read*lane", "wave_reduce_*", wave_shuffle, "mbcnt_*", permlane64, "ballot_*"]
+
 # Tried in turn for every other constant, until the front end accepts the call.
 usual-constants: [0, 1, 4]
 

@@ -41,6 +41,9 @@ interpreter-names:
 # CMake packages fail if these folders are absent, though they take nothing from them.
 may-be-empty: [bin]
 
+# Most of a release's files. They are never binaries or scripts, so an audit need not open them.
+never-inspected: [.h, .hpp, .inc, .inl, .ipp, .cpp, .td, .def, .dat, .yaml, .txt, .md, .html]
+
 # A runtime seldom holds these, so they are not unpacked unless it proves to.
 only-for-building: ["**/*.a", include, lib/llvm/include, "lib/llvm/lib/clang/*/include"]
 

@@ -12,16 +12,14 @@ void Workspace::record(std::string action, const TreePath& path, std::string fro
   changes.push_back({actor, std::move(action), path.str(), std::move(from), std::move(to)});
 }
 
-std::string Workspace::read(const TreePath& path) const {
-  const Content& content = *tree_.at(path).content;
-  return content.size == 0 ? "" : read_file(content.location, content.size);
-}
+std::string Workspace::read(const TreePath& path) const { return read_content(*tree_.at(path).content); }
 
 std::shared_ptr<const Content> Workspace::adopt(const TreePath& path, File file) const {
   file.close();
   const Mapping mapping(file.name());
   const std::string_view bytes = mapping.bytes();
-  Content content{bytes.size(), sha256_of_file(file.name()), file.name(), true};
+  Content content{
+      .size = bytes.size(), .sha256 = sha256_of_file(file.name()), .location = file.name(), .staged = true};
   if (inspector().wants(path, bytes.substr(0, Inspector::head_size)))
     content.facts = inspector().read(path, bytes);
   return std::make_shared<const Content>(std::move(content));
@@ -30,7 +28,7 @@ std::shared_ptr<const Content> Workspace::adopt(const TreePath& path, File file)
 std::shared_ptr<const Content> Workspace::edited_copy(const Content& original, const TreePath& path,
                                                       const std::function<void(const File&)>& edit) const {
   File copy = staging_->create();
-  if (original.size > 0) copy_file(original.location, copy);
+  copy_content(original, copy);
   edit(copy);
   return adopt(path, std::move(copy));
 }

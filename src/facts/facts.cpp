@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t largest_build_file = 16 << 20;
 
-enum class NameKind { other, library, cmake, pkgconfig, kpack, description };
+enum class NameKind { other, inert, library, cmake, pkgconfig, kpack, description };
 
 NameKind kind_of_name(const TreePath& path) {
   static const Strings descriptions = [] {
@@ -25,6 +25,9 @@ NameKind kind_of_name(const TreePath& path) {
     for (const auto& [key, value] : layout_data().at("descriptions").members()) append(paths, value->texts());
     return paths;
   }();
+  static const Strings inert_endings = layout_data().texts("never-inspected");
+  if (any_of(inert_endings, [&](const std::string& ending) { return path.str().ends_with(ending); }))
+    return NameKind::inert;
   if (is_cmake_file(path)) return NameKind::cmake;
   if (is_pkgconfig_file(path)) return NameKind::pkgconfig;
   if (is_kpack_file(path)) return NameKind::kpack;
@@ -95,9 +98,11 @@ std::shared_ptr<const FileFacts> read_facts(const TreePath& path, std::string_vi
 const Inspector& inspector() {
   static const Inspector instance{
       .kind_of = [](const TreePath& path) { return static_cast<int>(kind_of_name(path)); },
+      .may_want = [](const TreePath& path) { return kind_of_name(path) != NameKind::inert; },
       .wants =
           [](const TreePath& path, std::string_view head) {
-            return is_elf(head) || head.starts_with("#!") || kind_of_name(path) != NameKind::other;
+            const NameKind kind = kind_of_name(path);
+            return kind == NameKind::other ? is_elf(head) || head.starts_with("#!") : kind != NameKind::inert;
           },
       .read = read_facts};
   return instance;
@@ -105,8 +110,9 @@ const Inspector& inspector() {
 
 Inspector description_inspector() {
   Inspector narrow = inspector();
-  narrow.wants = [](const TreePath& path, std::string_view /*head*/) {
-    return kind_of_name(path) == NameKind::description;
+  narrow.may_want = [](const TreePath& path) { return kind_of_name(path) == NameKind::description; };
+  narrow.wants = [may_want = narrow.may_want](const TreePath& path, std::string_view /*head*/) {
+    return may_want(path);
   };
   return narrow;
 }

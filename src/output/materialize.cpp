@@ -7,14 +7,16 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "tree/intake.h"
 
 namespace rocroot {
 namespace {
 
-struct PendingCopy {
-  std::string from;  // empty for an empty file
-  std::string to;
-  uint32_t mode;
+struct Placement {
+  const TreePath* path;
+  const Entry* entry;
+  const std::string* moved_to = nullptr;  // where its staged file has gone
+  const TreePath* first_name = nullptr;   // of a hard link
 };
 
 // Modes are always set outright, so that the umask does not show.
@@ -22,10 +24,14 @@ void make_folder(const std::string& path) {
   if (mkdir(path.c_str(), 0755) != 0 || chmod(path.c_str(), 0755) != 0) fail_errno("create the folder", path);
 }
 
-void write_copy(const PendingCopy& copy) {
-  File file(copy.to, O_WRONLY | O_CREAT | O_EXCL);
-  if (!copy.from.empty()) copy_file(copy.from, file);
-  file.set_mode(copy.mode);
+void write_copy(const File& root, const Placement& placement) {
+  File file(root, placement.path->str(), O_WRONLY | O_CREAT | O_EXCL);
+  if (placement.moved_to) {
+    copy_file(*placement.moved_to, file);
+  } else {
+    copy_content(*placement.entry->content, file);
+  }
+  file.set_mode(placement.entry->mode);
   file.close();
 }
 
@@ -39,35 +45,39 @@ void Materializer::link(const Tree& tree, const fs::path& folder) {
 
 void Materializer::place(const Tree& tree, const fs::path& folder, bool by_links) {
   make_folder(folder);
-  std::map<std::pair<const Content*, uint32_t>, std::string> first_names;
-  std::vector<PendingCopy> copies;
-  std::vector<PendingCopy> hard_links;
+  const File root(folder, O_RDONLY | O_DIRECTORY);
+  const auto on_disk = [&](const TreePath& path) { return folder.native() + "/" + path.str(); };
+  std::unordered_map<const Content*, Placement> first_names;
+  std::vector<Placement> copies;
+  std::vector<Placement> hard_links;
   for (const auto& [path, entry] : tree) {
     check_interrupt();
-    const std::string to = folder.native() + "/" + path.str();
-    if (entry.excluded && !entry.is_directory()) continue;
-    if (entry.is_directory()) {
-      make_folder(to);
-    } else if (entry.is_link()) {
-      if (symlink(entry.target.c_str(), to.c_str()) != 0) fail_errno("create the link", to);
-    } else if (const auto [first, is_first] = first_names.try_emplace({entry.content.get(), entry.mode}, to);
-               !is_first) {
-      hard_links.push_back({first->second, to, entry.mode});
-    } else if (const std::string* moved = lookup(moved_, entry.content->location);
-               moved || !entry.content->staged) {
-      copies.push_back({moved ? *moved : entry.content->location, to, entry.mode});
-    } else if (by_links && ::link(entry.content->location.c_str(), to.c_str()) != 0) {
-      copies.push_back({entry.content->location, to, entry.mode});
+    if (entry.is_directory()) make_folder(on_disk(path));
+    if (entry.is_directory() || entry.excluded) continue;
+    if (entry.is_link()) {
+      if (symlink(entry.target.c_str(), on_disk(path).c_str()) != 0)
+        fail_errno("create the link", on_disk(path));
+      continue;
+    }
+    const Content& content = *entry.content;
+    Placement placement{&path, &entry, content.staged ? lookup(moved_, content.location) : nullptr};
+    const auto [first, is_first] = first_names.try_emplace(&content, placement);
+    if (!is_first && first->second.entry->mode == entry.mode) {
+      placement.first_name = first->second.path;
+      hard_links.push_back(placement);
+    } else if (placement.moved_to || !content.staged ||
+               (by_links && ::link(content.location.c_str(), on_disk(path).c_str()) != 0)) {
+      copies.push_back(placement);
     } else {
-      if (!by_links) rename_path(entry.content->location, to);
+      const std::string& to = moved_[content.location] = on_disk(path);
+      if (!by_links) rename_path(content.location, to);
       if (chmod(to.c_str(), entry.mode) != 0) fail_errno("set the mode of", to);
-      moved_[entry.content->location] = to;
     }
   }
-  parallel_for(copies.size(), [&](size_t i) { write_copy(copies[i]); });
-  for (const PendingCopy& each : hard_links) {
+  parallel_for_runs(copies.size(), [&](size_t i) { write_copy(root, copies[i]); });
+  for (const Placement& each : hard_links) {
     // Not every file system has hard links.
-    if (::link(each.from.c_str(), each.to.c_str()) != 0) write_copy(each);
+    if (::link(on_disk(*each.first_name).c_str(), on_disk(*each.path).c_str()) != 0) write_copy(root, each);
   }
 }
 

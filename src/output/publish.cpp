@@ -55,10 +55,8 @@ void OutputFolder::clear_staging() const {
     std::erase_if(files, [](const Listed& each) {
       return S_ISDIR(each.status.st_mode) || each.path == staging_marker;
     });
-    std::stable_sort(files.begin(), files.end(), [](const Listed& a, const Listed& b) {
-      return a.status.st_size >> 24 > b.status.st_size >> 24;
-    });
-    parallel_for(files.size(), [&](size_t i) { unlink((staging_ / files[i].path).c_str()); });
+
+    parallel_for_runs(files.size(), [&](size_t i) { unlink((staging_ / files[i].path).c_str()); });
   }
   for (const auto& child : std::vector(fs::directory_iterator(staging_), {})) {
     if (child.path().filename() != staging_marker) fs::remove_all(child.path());

@@ -125,7 +125,7 @@ class Build {
     const fs::path draft = folder.draft(output.spec.name);
     std::string json;
     OutputSummary summary;
-    // Renames take one lock in the kernel, so they leave a core free.
+    // Making folders and renaming keep only one core busy.
     parallel_for(2, [&](size_t job) {
       if (job == 0) return run.materialize(output, draft);
       json = manifest_json(output.manifest);

@@ -3,7 +3,7 @@
 #include "base/cache.h"
 #include "base/containers.h"
 #include "base/hash.h"
-#include "base/parallel.h"
+
 #include "elf/host.h"
 
 namespace rocroot {
@@ -93,7 +93,7 @@ Strings Compiler::supported_processors() {
 CompilerIdentity Compiler::identify() {
   const std::string setup = describe_setup();
   Strings sums = binaries_of(setup);
-  parallel_for(sums.size(), [&](size_t i) { sums[i] = checksum_of_file(sums[i]); });
+  for (std::string& binary : sums) binary = checksum_of_file(binary);
   CompilerIdentity identity{.digest = sha256_of_fields(sums),
                             .shown_program = command(location().program, {})};
   const std::string_view version = after(setup, "clang version ");

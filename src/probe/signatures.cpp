@@ -177,6 +177,8 @@ Strings form_calls(const std::string& name, const Signature& signature, bool per
   if (const Yaml* special = first_match("calls", name))
     calls.push_back(replace_all(special->text(), "$", name));
   const Yaml* given = first_match("constants", name);
+  static const Strings folded = embedded_yaml("builtins.yaml").texts("per-lane");
+  per_lane = per_lane || any_wildcard_match(folded, after(name, builtin_prefix));
   for (const std::string& usual : embedded_yaml("builtins.yaml").texts("usual-constants")) {
     add_once(calls, call_with(name, signature, per_lane, [&](size_t i) {
                const Yaml* value = given ? given->find(std::to_string(i)) : nullptr;

@@ -11,7 +11,7 @@
 namespace rocroot {
 namespace {
 
-void read_content(const TreePath& path, Content& content, const IntakeOptions& options) {
+void inspect_file(const TreePath& path, Content& content, const IntakeOptions& options) {
   const File file(content.location, O_RDONLY | O_NOFOLLOW);
   std::array<char, Inspector::head_size> head{};
   if (options.inspector.wants(path, {head.data(), file.read_at(0, head)})) {
@@ -33,12 +33,26 @@ void Staging::clear() {
   while (count_ > 0) unlinkat(folder_.descriptor(), std::to_string(--count_).c_str(), 0);
 }
 
+std::string read_content(const Content& content) {
+  std::string bytes(content.size, '\0');
+  if (!bytes.empty() &&
+      File(content.location, O_RDONLY).read_at(content.packed_at.value_or(0), bytes) != bytes.size()) {
+    fail("{} changed while it was in use", printable(content.location));
+  }
+  return bytes;
+}
+
+void copy_content(const Content& content, const File& to) {
+  if (content.packed_at || content.size == 0) return to.write_at(0, read_content(content));
+  copy_file(content.location, to);
+}
+
 Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
   Tree tree;
   std::vector<std::pair<TreePath, Content*>> unread;
   for (const Listed& listed : list_folder(folder)) {
     TreePath path(listed.path);
-    const fs::path location = folder / listed.path;
+    const std::string location = folder.native() + '/' + listed.path;
     const mode_t mode = listed.status.st_mode;
     Entry entry;
     std::shared_ptr<Content> content;
@@ -49,14 +63,14 @@ Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
           Content{.size = static_cast<uint64_t>(listed.status.st_size), .location = location});
       entry = Entry::file(content, canonical_mode(mode));
     } else if (!S_ISDIR(mode)) {
-      fail("{} is a device, pipe or socket, which a sysroot cannot hold", printable(location.native()));
+      fail("{} is a device, pipe or socket, which a sysroot cannot hold", printable(location));
     }
     entry.excluded = options.excludes(path, entry.type);
-    const bool is_wanted = content && !entry.excluded;
+    const bool is_wanted = content && !entry.excluded && (options.hash || options.inspector.may_want(path));
     tree.put(path, std::move(entry));
     if (is_wanted) unread.emplace_back(std::move(path), content.get());
   }
-  parallel_for(unread.size(), [&](size_t i) { read_content(unread[i].first, *unread[i].second, options); });
+  parallel_for(unread.size(), [&](size_t i) { inspect_file(unread[i].first, *unread[i].second, options); });
   return tree;
 }
 

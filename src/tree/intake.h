@@ -25,12 +25,18 @@ class Staging {
   std::atomic<uint64_t> count_ = 0;
 };
 
+// The bytes of content that has them.
+std::string read_content(const Content& content);
+void copy_content(const Content& content, const File& to);
+
 // How facts are read from files, supplied by the layer that knows the formats.
 struct Inspector {
   static constexpr size_t head_size = 8;
 
   // Names of one kind give the same facts for the same bytes.
   std::function<int(const TreePath&)> kind_of;
+  // False if the name alone rules it out, so that the file need not be opened.
+  std::function<bool(const TreePath&)> may_want;
   std::function<bool(const TreePath&, std::string_view head)> wants;
   std::function<std::shared_ptr<const FileFacts>(const TreePath&, std::string_view bytes)> read;
 };

@@ -7,14 +7,14 @@ namespace rocroot {
 
 const Entry* Tree::find(std::string_view path) const {
   static const Entry root;
-  return path.empty() ? &root : lookup(entries_, path);
+  return path.empty() ? &root : lookup(*entries_, path);
 }
 
 Tree::Range Tree::below(const TreePath& folder) const {
   if (folder.is_root()) return {begin(), end()};
   // '0' is the byte after '/'.
-  return {entries_.lower_bound(std::string_view(folder.str() + '/')),
-          entries_.lower_bound(std::string_view(folder.str() + '0'))};
+  return {entries_->lower_bound(std::string_view(folder.str() + '/')),
+          entries_->lower_bound(std::string_view(folder.str() + '0'))};
 }
 
 std::vector<TreePath> Tree::children(const TreePath& folder) const {
@@ -33,7 +33,7 @@ std::vector<TreePath> Tree::children(const TreePath& folder) const {
 
 std::vector<TreePath> Tree::links() const {
   std::vector<TreePath> found;
-  for (const auto& [path, entry] : entries_) {
+  for (const auto& [path, entry] : *this) {
     if (entry.is_link()) found.push_back(path);
   }
   return found;
@@ -41,8 +41,13 @@ std::vector<TreePath> Tree::links() const {
 
 uint64_t Tree::bytes() const {
   uint64_t sum = 0;
-  for (const auto& [path, entry] : entries_) sum += entry.is_file() ? entry.content->size : 0;
+  for (const auto& [path, entry] : *this) sum += entry.is_file() ? entry.content->size : 0;
   return sum;
+}
+
+Tree::Entries& Tree::own_entries() {
+  if (entries_.use_count() > 1) entries_ = std::make_shared<Entries>(*entries_);
+  return *entries_;
 }
 
 void Tree::put(const TreePath& path, Entry entry) {
@@ -57,7 +62,8 @@ void Tree::put(const TreePath& path, Entry entry) {
     fail("{} would be written through the {} {}", shown(path), folder->is_link() ? "link" : "file",
          shown(parent));
   }
-  const auto place = entries_.try_emplace(entries_.end(), path, Entry::link(""));
+  Entries& entries = own_entries();
+  const auto place = entries.try_emplace(entries.end(), path, Entry::link(""));
   if (place->second.is_directory() && !entry.is_directory() && !below(path).empty()) {
     fail("{} would be written through the {} {}", shown(below(path).begin()->first),
          entry.is_link() ? "link" : "file", shown(path));
@@ -67,9 +73,11 @@ void Tree::put(const TreePath& path, Entry entry) {
 }
 
 void Tree::erase(const TreePath& path) {
+  if (!find(path)) return;
+  Entries& entries = own_entries();
   const Range contents = below(path);
-  entries_.erase(contents.first, contents.last);
-  entries_.erase(path);
+  entries.erase(contents.first, contents.last);
+  entries.erase(path);
 }
 
 }  // namespace rocroot

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,9 @@ struct Content {
   uint64_t size = 0;
   std::string sha256;    // empty if not computed
   std::string location;  // on disk; empty if the bytes were not kept, or there are none
-  bool staged = false;   // the file at `location` is ours to move
+  // A small file shares the file at `location` with others, and starts at this offset in it.
+  std::optional<uint64_t> packed_at;
+  bool staged = false;  // the file at `location` is ours to move
   std::shared_ptr<const FileFacts> facts;
 
   bool has_bytes() const { return size == 0 || !location.empty(); }
@@ -52,7 +55,7 @@ struct Entry {
 // Only the executable bit of a source's mode is kept, so the packer's umask does not show.
 inline uint32_t canonical_mode(uint32_t mode) { return (mode & 0111) != 0 ? 0755 : 0644; }
 
-// Every entry's parent is a directory in the tree.
+// Every entry's parent is a directory in the tree. Copies share their entries until one is changed.
 class Tree {
  public:
   using Entries = std::map<TreePath, Entry, std::less<>>;
@@ -66,15 +69,17 @@ class Tree {
 
   static constexpr size_t most_entries = 1'000'000;
 
-  auto begin() const { return entries_.begin(); }
-  auto end() const { return entries_.end(); }
-  size_t size() const { return entries_.size(); }
-  bool operator==(const Tree& other) const = default;
+  auto begin() const { return entries_->cbegin(); }
+  auto end() const { return entries_->cend(); }
+  size_t size() const { return entries_->size(); }
+  bool operator==(const Tree& other) const {
+    return entries_ == other.entries_ || *entries_ == *other.entries_;
+  }
 
   // No link is followed.
   const Entry* find(std::string_view path) const;
   const Entry* find(const TreePath& path) const { return find(path.str()); }
-  const Entry& at(const TreePath& path) const { return entries_.at(path); }
+  const Entry& at(const TreePath& path) const { return entries_->at(path); }
   // Everything below a folder, at any depth.
   Range below(const TreePath& folder) const;
   std::vector<TreePath> children(const TreePath& folder) const;
@@ -87,7 +92,9 @@ class Tree {
   void erase(const TreePath& path);
 
  private:
-  Entries entries_;
+  Entries& own_entries();
+
+  std::shared_ptr<Entries> entries_ = std::make_shared<Entries>();
 };
 
 // rocroot's own folder in a sysroot. It is no part of the tree.
