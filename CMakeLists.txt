@@ -22,6 +22,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Designated initializers leave fields out on purpose. GCC 12's -Wrestrict misfires on std::string.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# libstdc++ 12's stable_sort calls a function that it has itself deprecated, and only clang says so.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(ROCROOT_SANITIZE)
   add_compile_options(-fsanitize=${ROCROOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ROCROOT_SANITIZE})

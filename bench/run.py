@@ -86,9 +86,8 @@ def by_hand(tree: Path) -> dict[str, str]:
     files = [path for path in tree.rglob("*") if path.is_file() and not path.is_symlink()]
     Path("elf-files").write_text("".join(f"{path}\0" for path in files if starts_with(path, b"\x7fELF")))
     each = 'for f; do ldd -r "$f"; readelf -W -d -V --dyn-syms "$f"; done; true'
-    return {
-        "ldd -r, readelf, find -L": f"xargs -0 -n 4 -P $(nproc) sh -c '{each}' - <elf-files; find -L {tree} -type l"
-    }
+    script = f"xargs -0 -n 4 -P $(nproc) sh -c '{each}' - <elf-files; find -L {tree} -type l"
+    return {"ldd -r, readelf, find -L": script}
 
 
 def starts_with(path: Path, magic: bytes) -> bool:
@@ -137,9 +136,8 @@ def one_clang_per_cell(builtins: list[str]) -> dict[str, str]:
     )
     # xargs would stop at the first crash.
     clang = f"sh -c '{CORPUS}/new/lib/llvm/bin/clang {FLAGS} \"$@\" || true' -"
-    return {
-        "one clang per cell": f"LLVM_DISABLE_SYMBOLIZATION=1 xargs -L 1 -P $(nproc) {clang} <cell-list 2>/dev/null"
-    }
+    script = f"LLVM_DISABLE_SYMBOLIZATION=1 xargs -L 1 -P $(nproc) {clang} <cell-list 2>/dev/null"
+    return {"one clang per cell": script}
 
 
 def bench_probe() -> None:
@@ -228,7 +226,8 @@ def bench_scale() -> None:
         )
         if not name.startswith("file"):
             compare(f"audit {name}, tree", "rocroot audit out/sysroot", by_hand(Path("out/sysroot")), runs=1)
-    tuned = f"sed 's/igzip -dc/zstd -dc/' {HERE}/peer-build | bash -s tuned {CORPUS}/zstd.tar.zst {pin('zstd')} out"
+    with_zstd = f"sed 's/igzip -dc/zstd -dc/' {HERE}/peer-build"
+    tuned = f"{with_zstd} | bash -s tuned {CORPUS}/zstd.tar.zst {pin('zstd')} out"
     compare("build large from zstd", recipe("zstd", suffix="tar.zst"), {"tuned": tuned}, CLEAN)
 
 

@@ -24,8 +24,8 @@ std::string own_build_id() {
       [](dl_phdr_info* program, size_t /*size*/, void* out) {
         for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
           if (segment.p_type != PT_NOTE) continue;
-          const auto* start = reinterpret_cast<const char*>(
-              program->dlpi_addr + segment.p_vaddr);  // NOLINT(performance-no-int-to-ptr)
+          // NOLINTNEXTLINE(performance-no-int-to-ptr)
+          const auto* start = reinterpret_cast<const char*>(program->dlpi_addr + segment.p_vaddr);
           static_cast<std::string*>(out)->append(start, segment.p_memsz);
         }
         return 1;

@@ -142,8 +142,7 @@ std::string explain_syntax_error(const YAML::Exception& error, std::string_view 
   if (has(line.substr(0, line.find_first_not_of(" \t")), "\t"))
     return "YAML is indented with spaces, not tabs";
   if (has(trim(line), "\r")) return "the lines end in CR alone; save the file with LF or CRLF";
-  if (has(line, "\xc2\xa0"))
-    return "this line has a no-break space, as text copied from a web page may; type a plain one";
+
   if (line.starts_with("```")) return "this is a Markdown fence; delete the line";
   if (has(line, "${{")) return fmt::format("{}: {}", error.msg, quote_variable_hint);
   if (has(line, "*") || has(line, "?"))
@@ -162,6 +161,15 @@ Yaml parse_yaml(std::string name, std::string text) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
+    // The parser takes this for a letter, and stumbles only on some later line.
+    const std::string_view before_it = before(source->text, "\xc2\xa0");
+    if (const auto lines = split(before_it, '\n');
+        before_it.size() < source->text.size() && std::ssize(lines) <= error.mark.line + 1) {
+      Yaml{.source = source,
+           .line = static_cast<int>(lines.size() - 1),
+           .column = static_cast<int>(lines.back().size())}
+          .fail("this is a no-break space, as text from a web page may have; type a plain one");
+    }
     builder.node_at(error.mark, Yaml::Kind::empty).fail(explain_syntax_error(error, source->text));
   }
   return std::move(builder.root);

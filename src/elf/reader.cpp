@@ -64,7 +64,7 @@ class ElfParser {
   }
 
   void read_segments() {
-    ByteReader table = ByteReader(bytes_).at(0);
+    ByteReader table(bytes_);
     const auto& header = file_.getHeader();
     if (header.e_phnum == 0) return;
     if (header.e_phentsize != sizeof(Segment) || !in_file(header.e_phoff, header.e_phnum * sizeof(Segment))) {

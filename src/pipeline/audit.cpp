@@ -67,13 +67,12 @@ Report run_audit_command(const AuditRequest& request, const RunOptions& options)
     input.run().skip_probes(runs_nothing);
     report = input.run().finish("audit");
   } else {
-    // So that a mistyped name is refused before a tarball is read.
+    // Before the input is read, so that a mistyped name is refused at once.
     Requirements profiles;
-    if (!request.targets.empty() || input.kind() == Input::Kind::tarball)
-      add_profiles(profiles, request.targets);
+    add_profiles(profiles, request.targets);
     Manifest manifest = input.manifest();
     if (!request.targets.empty()) manifest.targets = request.targets;
-    add_profiles(manifest.require, manifest.targets);
+    manifest.require.add(profiles);
     report = audit_manifest(manifest, audit_options, waivers);
   }
   report.device_code = device_table(input.manifest().tree);

@@ -24,9 +24,13 @@ Manifest old_release(const BumpRequest& request, const Recipe& recipe, const Run
 Report run_bump(const BumpRequest& request, const RunOptions& options) {
   if (request.version.empty() == request.url.empty()) fail("give either --to VERSION or --url URL");
   const Recipe old = open_recipe(request.recipe, options.set);
-  const Repin repin(old, request.version, request.url);
+  const Repin repin(old, options.set, request.version, request.url);
   Source source = repin.source();
   if (!request.sha256.empty()) source.sha256 = canonical_sha256(request.sha256);
+  if (source.sha256 == old.source.sha256 && options.fetch.offline &&
+      source.file_name() != old.source.file_name()) {
+    fail("that sha256 is the old release's, and --offline cannot confirm that it is also the new one's");
+  }
   const bool is_vouched_for = !source.sha256.empty();
   const Manifest before = old_release(request, old, options);
   if (!is_vouched_for)

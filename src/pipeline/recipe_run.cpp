@@ -122,7 +122,7 @@ void RecipeRun::materialize(Output& output, const fs::path& folder) {
 }
 
 fs::path RecipeRun::view_of_whole() {
-  const fs::path folder = work_ / "whole";
+  fs::path folder = work_ / "whole";
   if (!status_of(folder)) Materializer::link(whole().tree, folder);
   return folder;
 }

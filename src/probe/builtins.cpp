@@ -30,17 +30,20 @@ std::string repeating_command(Compiler& compiler, const std::string& source, con
 // One cell on its way to a verdict. Each outcome either ends it or suggests another call.
 class CellProbe {
  public:
-  CellProbe(ProbeCell& cell, const BuiltinRule& rule, const Signature& signature, const Strings& calls)
-      : cell_(&cell),
+  Trial trial;
+
+  CellProbe(Compiler& compiler, ProbeCell& cell, const BuiltinRule& rule, const Signature& signature,
+            const Strings& calls)
+      : trial{calls[0], cell.target, false, !rule.call.empty()},
+        compiler_(&compiler),
+        cell_(&cell),
         signature_(&signature),
-        calls_(&calls),
-        trial{calls[0], cell.target, false, !rule.call.empty()} {
+        calls_(&calls) {
     if (const std::string* emits = lookup(rule.emits, cell.target)) emits_ = *emits;
   }
 
   // Says whether there is another trial to run.
-  bool advance(Compiler& compiler) {
-    compiler_ = &compiler;
+  bool advance() {
     const Outcome& outcome = trial.outcome;
     if (outcome.verdict == Verdict::compiled) return take_compiled();
     // A second try that fails leaves the first one's answer standing.
@@ -49,9 +52,10 @@ class CellProbe {
                                : outcome.verdict == Verdict::no_codegen  ? ProbeStatus::no_codegen
                                : outcome.verdict == Verdict::bad_target  ? ProbeStatus::unknown_target
                                                                          : ProbeStatus::not_run;
-    if (cell_->detail.empty() ||
-        (outcome.verdict != Verdict::rejected && !(trial.wave64 && status == ProbeStatus::needs_feature)))
-      conclude(status, outcome.words);
+    // Of several refusals, the first is about the call that a user would have written.
+    const bool is_same_refusal =
+        outcome.verdict == Verdict::rejected || (trial.wave64 && status == ProbeStatus::needs_feature);
+    if (cell_->detail.empty() || !is_same_refusal) conclude(status, outcome.words);
     if (outcome.verdict == Verdict::rejected && ++choice_ < calls_->size()) {
       trial.call = (*calls_)[choice_];
       return true;
@@ -89,16 +93,13 @@ class CellProbe {
     return choice_ < per_lane.size() && std::exchange(trial.call, per_lane[choice_]) != per_lane[choice_];
   }
 
-  Compiler* compiler_ = nullptr;
+  Compiler* compiler_;
   ProbeCell* cell_;
   const Signature* signature_;
   const Strings* calls_;
   std::string emits_;
   size_t choice_ = 0;
   bool tried_per_lane_ = false;
-
- public:
-  Trial trial;
 };
 
 std::string builtin_hint(ProbeStatus status) {
@@ -150,7 +151,7 @@ std::vector<std::vector<ProbeCell>> probe_builtins(Compiler& compiler,
           cell.command = repeating_command(
               compiler, fmt::format("__attribute__((device)) void probe() {{ {}(); }}", name), target, false);
         } else {
-          open.emplace_back(cell, rule, signature, calls.back());
+          open.emplace_back(compiler, cell, rule, signature, calls.back());
         }
       }
     }
@@ -163,7 +164,7 @@ std::vector<std::vector<ProbeCell>> probe_builtins(Compiler& compiler,
     std::vector<Trial*> trials;
     for (CellProbe& probe : open) trials.push_back(&probe.trial);
     run_trials(compiler, trials);
-    std::erase_if(open, [&](CellProbe& probe) { return !probe.advance(compiler); });
+    std::erase_if(open, [](CellProbe& probe) { return !probe.advance(); });
   }
   return table;
 }

@@ -41,9 +41,8 @@ class RecipeParser {
     if (const Yaml* require = root.find("require"))
       recipe_.require = parse_requirements(*require, context(recipe_.targets));
     if (const Yaml* waive = root.find("waive")) recipe_.waivers = parse_waivers(*waive);
-    if (const Yaml* needs = root.find("needs")) {
-      for (const auto& [library, globs] : needs->members())
-        append(recipe_.needs[library_identity(library->text())], glob_texts(*needs, library->text()));
+    for (const auto& [library, globs] : members_of(root, "needs")) {
+      append(recipe_.needs[library_identity(library->text())], glob_texts(root.at("needs"), library->text()));
     }
     read_outputs(root.find("outputs"));
   }
@@ -53,30 +52,25 @@ class RecipeParser {
 
   void apply_variables(Yaml& root, const Variables& overrides) {
     Strings known;
-    recipe_.variables = overrides;
-    const Yaml none;
-    for (const auto& [name, written] : (root.find("vars") ? *root.find("vars") : none).members()) {
+    for (const auto& [name, written] : members_of(root, "vars")) {
       if (contains(tree_variable_names(), name->text()))
         name->fail("this variable is read from the tree, and cannot be set");
       known.push_back(name->text());
-      if (overrides.contains(name->text())) continue;
-      Yaml value = *written;
-      append(known, substitute(value, recipe_.variables));
-      recipe_.variables[name->text()] = value.text();
     }
-    const std::function<void(Yaml&, int)> apply = [&](Yaml& map, int outputs_above) {
-      map.members();
-      for (size_t i = 0; i < map.keys.size(); ++i) {
-        const std::string& key = map.keys[i].scalar;
-        if (outputs_above == 1 || (outputs_above == 0 && key == "outputs")) {
-          apply(map.items[i], outputs_above + 1);
-        } else if (key != "vars") {
-          append(known, substitute(map.items[i], recipe_.variables,
-                                   key == "steps" ? tree_variable_names() : Strings()));
-        }
-      }
+    recipe_.variables = resolve_variables(root, overrides);
+    const auto apply = [&](const Yaml& key, Yaml& value) {
+      append(known,
+             substitute(value, recipe_.variables, key.scalar == "steps" ? tree_variable_names() : Strings()));
     };
-    apply(root, 0);
+    for (size_t i = 0; i < root.keys.size(); ++i) {
+      if (root.keys[i].scalar != "outputs") {
+        apply(root.keys[i], root.items[i]);
+        continue;
+      }
+      for (Yaml& output : root.items[i].items) {
+        for (size_t j = 0; j < output.keys.size(); ++j) apply(output.keys[j], output.items[j]);
+      }
+    }
     for (const auto& [name, value] : overrides) {
       if (!contains(known, name))
         fail("--set {}: {} has no such variable{}", printable(name), root.source->name,

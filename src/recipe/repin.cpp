@@ -45,18 +45,11 @@ const Yaml& Repin::definition_of(const Yaml& value) {
   return vars->at(name);
 }
 
-Repin::Repin(const Recipe& recipe, const std::string& version, const std::string& url)
-    : recipe_(recipe), overrides_(recipe.variables) {
+Repin::Repin(const Recipe& recipe, Variables overrides, const std::string& version, const std::string& url)
+    : recipe_(recipe), overrides_(std::move(overrides)) {
   const Yaml& source = recipe.written.at("source");
   if (!source.find("url")) source.fail("this recipe starts from a sysroot, so it has no release to bump");
   const Yaml* vars = recipe.written.find("vars");
-  // Keep only what --set gave, so that variables made from the version follow it.
-
-  for (const auto& [name, written] : vars ? vars->members() : decltype(vars->members())()) {
-    Yaml value = *written;
-    substitute(value, recipe.variables);
-    if (value.scalar == recipe.variables.at(name->text())) overrides_.erase(name->text());
-  }
 
   Yaml new_url = source.at("url");
   if (url.empty()) {
@@ -78,14 +71,9 @@ Repin::Repin(const Recipe& recipe, const std::string& version, const std::string
   std::string text = recipe.written.source->text;
   text.replace(offset_of(*release_.at, release_.old), release_.old.size(), release_.replacement);
   const Yaml edited = parse_yaml(recipe.written.source->name, text);
-  Variables variables = overrides_;
-  for (const auto& [name, written] : vars ? edited.at("vars").members() : decltype(vars->members())()) {
-    Yaml value = *written;
-    substitute(value, variables);
-    variables.try_emplace(name->text(), value.text());
-  }
+
   Yaml expanded = edited.at("source");
-  substitute(expanded, variables);
+  substitute(expanded, resolve_variables(edited, overrides_));
   source_ = {url_or_path(expanded.at("url").text()), "", recipe.source.mirrors};
   if (!source_.is_remote()) source_.location = recipe.folder / source_.location;
 

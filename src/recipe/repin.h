@@ -8,7 +8,7 @@ namespace rocroot {
 class Repin {
  public:
   // Exactly one of `version` and `url` is given.
-  Repin(const Recipe& recipe, const std::string& version, const std::string& url);
+  Repin(const Recipe& recipe, Variables overrides, const std::string& version, const std::string& url);
 
   // The new release. It is pinned only if the recipe already lists a hash for its file.
   const Source& source() const { return source_; }

@@ -58,6 +58,11 @@ std::vector<const Yaml*> items_of(const Yaml& map, std::string_view key) {
   return value ? value->list() : std::vector<const Yaml*>();
 }
 
+std::vector<std::pair<const Yaml*, const Yaml*>> members_of(const Yaml& map, std::string_view key) {
+  if (const Yaml* value = map.find(key)) return value->members();
+  return {};
+}
+
 bool flag_of(const Yaml& map, std::string_view key, bool otherwise) {
   const Yaml* value = map.find(key);
   return value ? value->flag() : otherwise;
@@ -103,6 +108,17 @@ size_t choice_at(const Yaml& value, const Strings& choices) {
   if (found == choices.end())
     value.fail(fmt::format("expected one of {}, not '{}'", join(choices), value.text()));
   return found - choices.begin();
+}
+
+Variables resolve_variables(const Yaml& recipe, const Variables& overrides) {
+  Variables variables = overrides;
+  for (const auto& [name, written] : members_of(recipe, "vars")) {
+    if (overrides.contains(name->text())) continue;
+    Yaml value = *written;
+    substitute(value, variables);
+    variables[name->text()] = value.text();
+  }
+  return variables;
 }
 
 Strings substitute(Yaml& node, const Variables& variables, const Strings& postponed) {

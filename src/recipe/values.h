@@ -20,8 +20,9 @@ auto at_value(const Yaml& value, const auto& parse) {
   }
 }
 
-// The items under a key that may be absent.
+// The items, or the members, under a key that may be absent.
 std::vector<const Yaml*> items_of(const Yaml& map, std::string_view key);
+std::vector<std::pair<const Yaml*, const Yaml*>> members_of(const Yaml& map, std::string_view key);
 bool flag_of(const Yaml& map, std::string_view key, bool otherwise);
 // A path that a recipe may write to: not the root, nor in rocroot's own folder.
 TreePath path_at(const Yaml& value);
@@ -33,6 +34,9 @@ uint32_t mode_at(const Yaml& value);
 size_t choice_at(const Yaml& value, const Strings& choices);
 
 using Variables = std::map<std::string, std::string>;
+
+// The recipe's `vars`, each of which may use those before it, under the values of --set.
+Variables resolve_variables(const Yaml& recipe, const Variables& overrides);
 
 // Replaces ${{ name }} in every key and value, and $${{ with a plain ${{. A name among `postponed` is
 // left for a later call, and so are the escapes. Returns the names that were used.

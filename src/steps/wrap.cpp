@@ -19,9 +19,9 @@ std::string launcher_words(const Strings& texts) {
   return line;
 }
 
-std::string launcher_exports(const Yaml* env) {
+std::string launcher_exports(const Yaml& arguments) {
   std::string lines;
-  for (const auto& [name, value] : env ? env->members() : decltype(env->members())()) {
+  for (const auto& [name, value] : members_of(arguments, "env")) {
     if (name->text().empty() || leading_identifier(name->text()) != name->text() ||
         is_digit(name->text()[0])) {
       name->fail("expected the name of an environment variable");
@@ -38,7 +38,7 @@ Step parse_wrap(const Yaml& arguments, const RequireContext& /*context*/) {
   const TreePath real =
       arguments.find("real") ? path_at(arguments.at("real")) : TreePath(path.str() + ".real");
   if (real == path) arguments.at("real").fail("the launcher would run itself");
-  const std::string exports = launcher_exports(arguments.find("env"));
+  const std::string exports = launcher_exports(arguments);
   const std::string words =
       launcher_words(arguments.texts("prepend")) + " \"$@\"" + launcher_words(arguments.texts("append"));
 
