@@ -20,8 +20,9 @@ void collect_libraries(const Tree& tree, size_t side,
     const std::string soname(without_build_suffix(soname_of(path, *elf)));
     Candidates& candidates = by_identity[library_identity(soname)][side];
     // Copies in one folder are one library.
+    const TreePath folder = path.parent();
     const bool is_copy = any_of(candidates, [&](const Candidate& other) {
-      return other.soname == soname && other.path.parent() == path.parent();
+      return other.soname == soname && other.path.parent() == folder;
     });
     if (!is_copy) candidates.push_back({path, soname});
   }

@@ -166,7 +166,7 @@ class Download::Transfer {
   std::unique_ptr<CURL, void (*)(CURL*)> curl_{curl_easy_init(), curl_easy_cleanup};
 };
 
-Download::Download(std::string url, const File& file, FetchOptions options, bool pinned)
+Download::Download(const std::string& url, const File& file, FetchOptions options, bool pinned)
     : url_(replace_all(url, " ", "%20")),
       file_(file),
       options_(std::move(options)),

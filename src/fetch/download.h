@@ -15,7 +15,7 @@ class Download {
  public:
   // With a pin to check the result, any server's word is taken for a range. Without one, only the
   // word of a server that names the version it sends.
-  Download(std::string url, const File& file, FetchOptions options, bool pinned);
+  Download(const std::string& url, const File& file, FetchOptions options, bool pinned);
   ~Download();
 
   // Waits for the bytes. Throws if they will never come.

@@ -8,16 +8,16 @@
 #endif
 
 // On failure, shows the text that was searched.
-#define CHECK_HAS(text, part)                \
-  do {                                       \
-    const std::string searched(text);        \
-    INFO(searched);                          \
-    CHECK(::rocroot::has(searched, (part))); \
+#define CHECK_HAS(text, part)                 \
+  do {                                        \
+    const auto& searched = std::string(text); \
+    INFO(searched);                           \
+    CHECK(::rocroot::has(searched, (part)));  \
   } while (false)
 
 #define CHECK_LACKS(text, part)                    \
   do {                                             \
-    const std::string searched(text);              \
+    const auto& searched = std::string(text);      \
     INFO(searched);                                \
     CHECK_FALSE(::rocroot::has(searched, (part))); \
   } while (false)

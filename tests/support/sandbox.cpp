@@ -56,7 +56,7 @@ Run Sandbox::run(const std::string& script) const {
   const Strings variables{"PATH=" + fs::path(ROCROOT_PROGRAM).parent_path().native() + ":/usr/bin:/bin",
                           "HOME=" + root_.native(),
                           "ROCROOT_CACHE=" + (root_ / "cache").native(),
-                          "SOURCE=" ROCROOT_SOURCE,
+                          std::string("SOURCE=") + ROCROOT_SOURCE,
                           "LC_ALL=C",
                           "ASAN_OPTIONS=exitcode=99",
                           "UBSAN_OPTIONS=exitcode=99",
