@@ -61,7 +61,8 @@ std::map<size_t, std::string> errors_by_call(std::string_view messages) {
       unclaimed += fmt::format(" ({})", trim(before(after(line, "\t"), " on function")));
     // The kernel's name depends on the batch, and the message should not.
     if (has(after(unclaimed, kernel_prefix), ": ")) unclaimed = after(after(unclaimed, kernel_prefix), ": ");
-    if (has(unclaimed, "' needs target feature") && !has(unclaimed, "__builtin")) unclaimed = after(unclaimed, "' ");
+    if (has(unclaimed, "' needs target feature") && !has(unclaimed, "__builtin"))
+      unclaimed = after(unclaimed, "' ");
     std::string& text = errors[*call];
     if (text.size() < 400) text += (text.empty() ? "" : "\n") + printable(unclaimed.substr(0, 400));
     unclaimed.clear();
