@@ -107,9 +107,10 @@ TEST_CASE("a build that is killed or interrupted at any moment leaves a whole ou
   for (int round = 1; round <= 100; ++round) {
     const std::string signal = round % 2 == 0 ? "KILL" : "INT";
     const double moment = 0.001 + length.count() * static_cast<double>(random() % 1000) / 1000;
-    const Run run =
-        box.run(fmt::format("timeout --preserve-status -s {} {:.4f} rocroot build recipe.yaml --set n={}",
-                            signal, moment, round));
+    // Without --foreground, timeout also sends SIGCONT, which hangs LeakSanitizer as it stops the threads.
+    const Run run = box.run(fmt::format(
+        "timeout --foreground --preserve-status -s {} {:.4f} rocroot build recipe.yaml --set n={}", signal,
+        moment, round));
     INFO(signal << " at " << moment << ": " << run.err);
     stopped += run.status != 0 ? 1 : 0;
     REQUIRE(contains(std::array{0, 130, 137}, run.status));
