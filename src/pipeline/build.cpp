@@ -60,7 +60,7 @@ OutputSummary summarize(const Output& output, const fs::path& path, uint64_t rel
 class Build {
  public:
   Build(const fs::path& recipe, const fs::path& folder, const Strings& names, const RunOptions& options)
-      : recipe_(open_recipe(recipe, options.set)), names_(names), options_(options), folder_path_(folder) {
+      : recipe_(open_recipe(recipe, options.set)), options_(options), folder_path_(folder) {
     Strings known;
     for (const OutputSpec& spec : recipe_.outputs) {
       known.push_back(spec.name);
@@ -92,7 +92,7 @@ class Build {
     if (recipe_.source_sysroot.empty() && !recipe_.source.is_remote()) note(touched, recipe_.source.location);
 
     RecipeRun run(recipe_, options_, folder.staging() / "work", specs_);
-    run.cut_outputs(names_);
+    run.cut_outputs(folders_);
     run.audit();
     run.probe([&](const Output& output) { return folder.draft(output.spec.name); });
     Report report = run.finish("build");
@@ -180,7 +180,6 @@ class Build {
   }
 
   Recipe recipe_;
-  const Strings& names_;
   const RunOptions& options_;
   const fs::path& folder_path_;
   std::vector<const OutputSpec*> specs_;
