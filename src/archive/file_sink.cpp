@@ -1,5 +1,6 @@
 #include "archive/file_sink.h"
 
+#include "archive/git_ids.h"
 #include "base/interrupt.h"
 #include "base/work_folder.h"
 
@@ -21,6 +22,7 @@ FileSink::FileSink(const IntakeOptions& options)
     : options_(options),
       ring_(lane_depth() + 1),
       hash_lane_(options.hash ? lane_depth() : 0),
+      git_lane_(options.git_blob_ids ? lane_depth() : 0),
       store_lane_(lane_depth()) {}
 
 std::span<char> FileSink::next_block() {
@@ -42,6 +44,7 @@ void FileSink::send() {
     };
   };
   if (options_.hash) hash_lane_.push(each_slice(&FileSink::hash));
+  if (options_.git_blob_ids) git_lane_.push(each_slice(&FileSink::hash_for_git));
   store_lane_.push(each_slice(&FileSink::store));
   Block& next = ring_[++sent_ % ring_.size()];
   next.slices.clear();
@@ -81,6 +84,7 @@ void FileSink::note(std::string_view bytes) {
 void FileSink::finish() {
   send();
   hash_lane_.finish();
+  git_lane_.finish();
   store_lane_.finish();
   if (pack_.is_open()) pack_.close();
 }
@@ -88,6 +92,13 @@ void FileSink::finish() {
 void FileSink::hash(const Slice& slice) {
   hasher_.add(slice.bytes);
   if (slice.is_last()) slice.file->content->sha256 = hasher_.finish();
+}
+
+void FileSink::hash_for_git(const Slice& slice) {
+  Content& content = *slice.file->content;
+  if (slice.offset == 0) git_hasher_ = start_git_blob(content.size);
+  git_hasher_.add(slice.bytes);
+  if (slice.is_last()) content.git_blob_id = git_hasher_.finish_raw();
 }
 
 void FileSink::pack(const Slice& slice) {

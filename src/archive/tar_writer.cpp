@@ -3,48 +3,14 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "archive/git_ids.h"
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 
 namespace rocroot {
 namespace {
-
-Hasher git_object(std::string_view type, uint64_t size) {
-  Hasher hasher(Hasher::Algorithm::sha1);
-  hasher.add(fmt::format("{} {}{}", type, size, '\0'));
-  return hasher;
-}
-
-std::string git_object_id(std::string_view type, std::string_view bytes) {
-  Hasher hasher = git_object(type, bytes.size());
-  hasher.add(bytes);
-  return hasher.finish_raw();
-}
-
-using BlobIds = std::map<const Content*, std::string>;
-
-// Empty for a folder that holds no file, which git leaves out.
-std::string git_tree_listing(const Tree& tree, const TreePath& folder, const BlobIds& blobs) {
-  std::map<std::string, std::string> rows;  // git sorts a folder as if its name ended in a slash
-  for (const TreePath& path : tree.children(folder)) {
-    const Entry& entry = tree.at(path);
-    const std::string name(path.name());
-    const auto row = [&](std::string_view mode, const std::string& id) {
-      return fmt::format("{} {}{}{}", mode, name, '\0', id);
-    };
-    if (entry.is_link()) {
-      rows[name] = row("120000", git_object_id("blob", entry.target));
-    } else if (entry.is_file()) {
-      rows[name] = row((entry.mode & 0100) != 0 ? "100755" : "100644", blobs.at(entry.content.get()));
-    } else if (const std::string listing = git_tree_listing(tree, path, blobs); !listing.empty()) {
-      rows[name + '/'] = row("40000", git_object_id("tree", listing));
-    }
-  }
-  std::string listing;
-  for (const auto& [key, row] : rows) listing += row;
-  return listing;
-}
 
 class TarWriter {
  public:
@@ -100,6 +66,26 @@ class TarWriter {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
 };
 
+void write_tar(const Tree& tree, const fs::path& folder, uint64_t time, Compressor& compressor) {
+  TarWriter tar(compressor);
+  std::map<std::pair<const Content*, uint32_t>, TreePath> first_names;
+  for (const auto& [path, entry] : tree) {
+    const std::pair inode(entry.content.get(), entry.mode);
+    const TreePath* same_file = lookup(first_names, inode);
+    tar.begin(path, entry, time, same_file);
+    if (!entry.is_file() || same_file) continue;
+    first_names[inode] = path;
+    uint64_t size = 0;
+    for_each_block(folder / path.str(), [&](std::string_view block) {
+      tar.add(block);
+      size += block.size();
+    });
+    if (size != entry.content->size) fail("{} changed while it was being archived", shown(path));
+  }
+  tar.finish();
+  compressor.finish();
+}
+
 }  // namespace
 
 ArchiveDigests write_archive(const Tree& tree, const fs::path& folder, ArchiveFormat format, uint64_t time,
@@ -111,29 +97,11 @@ ArchiveDigests write_archive(const Tree& tree, const fs::path& folder, ArchiveFo
     packed.add(bytes);
     digests.size += bytes.size();
   });
-  TarWriter tar(*compressor);
-  BlobIds blobs;
-  std::map<std::pair<const Content*, uint32_t>, TreePath> first_names;
-  for (const auto& [path, entry] : tree) {
-    const std::pair inode(entry.content.get(), entry.mode);
-    const TreePath* same_file = lookup(first_names, inode);
-    tar.begin(path, entry, time, same_file);
-    if (!entry.is_file() || same_file) continue;
-    first_names[inode] = path;
-    Hasher blob = git_object("blob", entry.content->size);
-    uint64_t size = 0;
-    for_each_block(folder / path.str(), [&](std::string_view block) {
-      blob.add(block);
-      tar.add(block);
-      size += block.size();
-    });
-    if (size != entry.content->size) fail("{} changed while it was being archived", shown(path));
-    blobs[entry.content.get()] = blob.finish_raw();
-  }
-  tar.finish();
-  compressor->finish();
+  parallel_for(2, [&](size_t job) {
+    if (job == 0) return write_tar(tree, folder, time, *compressor);
+    digests.git_tree_sha1 = git_tree_sha1(tree, folder);
+  });
   digests.sha256 = packed.finish();
-  digests.git_tree_sha1 = to_hex(git_object_id("tree", git_tree_listing(tree, {}, blobs)));
   return digests;
 }
 

@@ -92,7 +92,7 @@ class Build {
     if (recipe_.source_sysroot.empty() && !recipe_.source.is_remote()) note(touched, recipe_.source.location);
 
     RecipeRun run(recipe_, options_, folder.staging() / "work", specs_);
-    run.cut_outputs(folders_);
+    run.cut_outputs();
     run.audit();
     run.probe([&](const Output& output) { return folder.draft(output.spec.name); });
     Report report = run.finish("build");

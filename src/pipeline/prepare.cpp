@@ -151,10 +151,13 @@ Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& opt
                  const std::vector<const OutputSpec*>& shipped) {
   Strings all_targets = recipe.targets;
   for (const OutputSpec& output : recipe.outputs) append(all_targets, output.targets);
-  IntakeOptions intake{.inspector = inspector(),
-                       .hash = true,
-                       .staging = &staging,
-                       .passes_over = unlikely_to_ship(recipe, shipped)};
+  IntakeOptions intake{
+      .inspector = inspector(),
+      .hash = true,
+      .git_blob_ids = any_of(
+          shipped, [](const OutputSpec* spec) { return spec->archive && spec->starts_from_everything(); }),
+      .staging = &staging,
+      .passes_over = unlikely_to_ship(recipe, shipped)};
   intake.excludes = [&](const TreePath& path, EntryType type) {
     return any_of(recipe.exclude, [&](const GlobRule& rule) { return rule.glob.covers(path, type); }) ||
            (recipe.drop_other_targets && serves_only_other_targets(path, all_targets));

@@ -10,12 +10,13 @@
 namespace rocroot {
 
 RecipeRun::RecipeRun(const Recipe& recipe, const RunOptions& options, fs::path work,
-                     const std::vector<const OutputSpec*>& shipped)
+                     std::vector<const OutputSpec*> shipped)
     : recipe_(recipe),
       options_(options),
+      shipped_(std::move(shipped)),
       work_(std::move(work)),
       staging_(work_ / "files"),
-      prepared_(prepare(recipe, staging_, options.fetch, shipped)) {
+      prepared_(prepare(recipe, staging_, options.fetch, shipped_)) {
   report_.toolchain = whole().toolchain;
   report_.targets = recipe.targets;
   report_.edits = whole().changes;
@@ -35,10 +36,10 @@ void RecipeRun::add_findings(Findings findings, const std::string& output) {
   }
 }
 
-void RecipeRun::cut_outputs(const Strings& names) {
+void RecipeRun::cut_outputs() {
   Analysis analysis(whole());
   for (const OutputSpec& spec : recipe_.outputs) {
-    if (!names.empty() && !contains(names, spec.name)) {
+    if (!shipped_.empty() && !contains(shipped_, &spec)) {
       is_partial_ = true;
       continue;
     }

@@ -21,9 +21,9 @@ struct Output {
 class RecipeRun {
  public:
   // `work` is an empty folder on the file system where the outputs should be made.
-  // `shipped` is as for prepare().
+  // `shipped` is as for prepare(), and only those outputs are cut. None stands for all.
   RecipeRun(const Recipe& recipe, const RunOptions& options, fs::path work,
-            const std::vector<const OutputSpec*>& shipped = {});
+            std::vector<const OutputSpec*> shipped = {});
 
   const Manifest& whole() const { return prepared_.whole; }
   uint64_t release_bytes() const { return prepared_.untouched.bytes(); }
@@ -31,8 +31,8 @@ class RecipeRun {
   // The headers that the recipe's kernels include.
   const Strings& headers() const { return headers_; }
 
-  // The stages, in order. An empty list of names stands for all.
-  void cut_outputs(const Strings& names = {});
+  // The stages, in order.
+  void cut_outputs();
   void audit(const AuditOptions& options = {});
   void probe(const std::function<fs::path(const Output&)>& place);
   void skip_probes(const std::string& reason);
@@ -51,6 +51,7 @@ class RecipeRun {
 
   const Recipe& recipe_;
   const RunOptions& options_;
+  std::vector<const OutputSpec*> shipped_;
   fs::path work_;
   Staging staging_;
   Prepared prepared_;

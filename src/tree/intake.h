@@ -44,6 +44,8 @@ struct Inspector {
 struct IntakeOptions {
   Inspector inspector;
   bool hash = false;
+  // For a tarball that will be packed again: inflating leaves a core idle, and compressing does not.
+  bool git_blob_ids = false;
   // Where a tarball's files go. Without it, only their facts are kept.
   Staging* staging = nullptr;
   // Files that stay in the tree without their bytes or hash, unless they have facts.

@@ -24,6 +24,7 @@ struct Content {
   std::optional<uint64_t> packed_at;
   bool staged = false;  // the file at `location` is ours to move
   std::shared_ptr<const FileFacts> facts;
+  std::string git_blob_id;  // raw; empty if not computed
 
   bool has_bytes() const { return size == 0 || !location.empty(); }
 };
