@@ -18,8 +18,11 @@ class ZstdCompressor : public Compressor {
  public:
   explicit ZstdCompressor(ByteSink sink) : sink_(std::move(sink)) {
     set(ZSTD_c_compressionLevel, ZSTD_CLEVEL_DEFAULT);
-    // Twice the level's own window. It costs no time, and more than pays for the manifest.
-    set(ZSTD_c_windowLog, 22);
+    // The widest window that RFC 8878 asks every decoder to take. It costs no time, and saves more bytes than
+    // are lost by not priming each job with the end of the one before, which does.
+    set(ZSTD_c_windowLog, 23);
+    set(ZSTD_c_jobSize, 16 << 20);
+    set(ZSTD_c_overlapLog, 1);
     set(ZSTD_c_checksumFlag, 1);
     // One worker writes the same bytes as many. None would write others.
     set(ZSTD_c_nbWorkers, static_cast<int>(job_count()));
