@@ -1,5 +1,6 @@
 #include <random>
 
+#include "base/listing.h"
 #include "facts/facts.h"
 #include "support/sandbox.h"
 #include "tree/glob.h"
@@ -78,6 +79,33 @@ TEST_CASE("a tree has a directory cycle when find -L says so") {
   }
   CHECK(seen[true] > 20);
   CHECK(seen[false] > 20);
+}
+
+TEST_CASE("a folder is listed as find and sort list it") {
+  const Sandbox box;
+  std::mt19937 random(3);
+  // Bytes on either side of the slash, which decides where a folder's contents go.
+  const Strings names{"a", "a-", "a.b", "a0", "b", "é"};
+  for (int i = 0; i < 300; ++i) {
+    std::string path = "t";
+    while (random() % 4 != 0) path += "/" + names[random() % names.size()];
+    box.write(path + "/" + names[random() % names.size()] + ".txt", "");
+  }
+  Strings ours;
+  for (const Listed& listed : list_folder(box / "t")) ours.push_back(listed.path);
+  CHECK(ours == words(box.sh("find t -mindepth 1 -printf '%P\\n' | LC_ALL=C sort"), "\n"));
+}
+
+TEST_CASE("a tree's links follow its own changes and not a copy's") {
+  Tree tree;
+  tree.put(TreePath("a"), Entry::link("x"));
+  REQUIRE(tree.links() == std::vector{TreePath("a")});
+  Tree copy = tree;
+  copy.put(TreePath("b"), Entry::link("x"));
+  CHECK(tree.links() == std::vector{TreePath("a")});
+  CHECK(copy.links() == std::vector{TreePath("a"), TreePath("b")});
+  copy.erase(TreePath("a"));
+  CHECK(copy.links() == std::vector{TreePath("b")});
 }
 
 TEST_CASE("globs match as bash's do with globstar and dotglob") {

@@ -104,7 +104,7 @@ std::vector<DeviceRow> device_table(const Tree& tree) {
     if (!supply.row.path.empty()) rows.try_emplace(supply.row.path, supply.row);
     if (supply.row.kind == "kpack") claimed.insert(supply.files.begin(), supply.files.end());
   };
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     for (const DeviceSupply& supply :
          elf_of(entry) ? device_supplies(tree, path) : std::vector<DeviceSupply>())
       add(supply);
@@ -112,7 +112,7 @@ std::vector<DeviceRow> device_table(const Tree& tree) {
   for (const DeviceData& data : tree.find("lib") ? device_data() : std::vector<DeviceData>())
     add(data_supply(tree, TreePath("lib"), data));
   // Archives whose library is not in the tree are listed under the name that they know it by.
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     for (const auto& [name, targets] : claimed.contains(path) ? KpackContents() : facts_of(entry).kpack) {
       DeviceRow& row = rows.try_emplace(name, DeviceRow{name, "kpack"}).first->second;
       append(row.targets, targets);

@@ -11,7 +11,7 @@ class Surveyor {
 
   LoadSurvey run() {
     std::vector<const Module*> modules;
-    for (const auto& [path, entry] : analysis_.tree) {
+    for (const auto& [path, entry] : analysis_.tree.notable()) {
       if (elf_of(entry)) modules.push_back(analysis_.loader.module_at(path));
     }
     for (const Module* module : modules) load_alone(*module);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -13,6 +14,7 @@
 namespace rocroot {
 namespace {
 
+// Sorted. `folder` is empty or ends in a slash.
 std::vector<Listed> list_children(const fs::path& root, const std::string& folder) {
   check_interrupt();
   const fs::path path = root / folder;
@@ -23,13 +25,30 @@ std::vector<Listed> list_children(const fs::path& root, const std::string& folde
     const std::string_view name = child->d_name;
     if (name == "." || name == "..") continue;
     Listed& listed = children.emplace_back();
-    listed.path = folder.empty() ? std::string(name) : folder + "/" + child->d_name;
+    listed.path = folder + child->d_name;
     if (fstatat(dirfd(stream.get()), child->d_name, &listed.status, AT_SYMLINK_NOFOLLOW) != 0) {
       fail_errno("inspect", (path / name).native());
     }
   }
   if (errno != 0) fail_errno("list", path.native());
+  std::sort(children.begin(), children.end(),
+            [](const Listed& a, const Listed& b) { return a.path < b.path; });
   return children;
+}
+
+using Listings = std::map<std::string, std::vector<Listed>>;
+
+// Takes the first folder and those below it. What a/ holds comes after a.txt, so it cannot simply follow a.
+void merge_first(Listings& listings, std::vector<Listed>& all) {
+  const auto folder = listings.extract(listings.begin());
+  const auto is_below = [&] {
+    return !listings.empty() && listings.begin()->first.starts_with(folder.key());
+  };
+  for (Listed& child : folder.mapped()) {
+    while (is_below() && listings.begin()->first < child.path) merge_first(listings, all);
+    all.push_back(std::move(child));
+  }
+  while (is_below()) merge_first(listings, all);
 }
 
 std::string identity_of(const struct stat& status) {
@@ -43,19 +62,24 @@ std::string identity_of(const struct stat& status) {
 
 std::vector<Listed> list_folder(const fs::path& folder,
                                 const std::function<bool(const std::string&)>& enter) {
-  std::vector<Listed> all;
-  for (std::vector<std::string> level{""}; !level.empty();) {
+  Listings listings;
+  size_t count = 0;
+  for (Strings level{""}; !level.empty();) {
     std::vector<std::vector<Listed>> found(level.size());
-    parallel_for(level.size(), [&](size_t i) { found[i] = list_children(folder, level[i]); });
-    level.clear();
-    for (auto& children : found) {
-      for (Listed& child : children) {
-        if (S_ISDIR(child.status.st_mode) && (!enter || enter(child.path))) level.push_back(child.path);
-        all.push_back(std::move(child));
+    parallel_for_runs(level.size(), [&](size_t i) { found[i] = list_children(folder, level[i]); });
+    Strings next;
+    for (size_t i = 0; i < level.size(); ++i) {
+      for (const Listed& child : found[i]) {
+        if (S_ISDIR(child.status.st_mode) && (!enter || enter(child.path))) next.push_back(child.path + '/');
       }
+      count += found[i].size();
+      listings[level[i]] = std::move(found[i]);
     }
+    level = std::move(next);
   }
-  std::sort(all.begin(), all.end(), [](const Listed& a, const Listed& b) { return a.path < b.path; });
+  std::vector<Listed> all;
+  all.reserve(count);
+  merge_first(listings, all);
   return all;
 }
 

@@ -14,7 +14,7 @@ using Candidates = std::vector<Candidate>;
 
 void collect_libraries(const Tree& tree, size_t side,
                        std::map<std::string, std::array<Candidates, 2>>& by_identity) {
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     const ElfFacts* elf = library_of(path, entry);
     if (!elf) continue;
     const std::string soname(without_build_suffix(soname_of(path, *elf)));

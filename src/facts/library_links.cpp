@@ -15,7 +15,7 @@ std::vector<MissingName> missing_library_names(const Tree& tree) {
   std::map<TreePath, std::vector<TreePath>> sonames_by_linker_name;
   // TheRock links libnuma.so to librocm_sysdeps_numa.so.1, and that is linker name enough.
   std::set<TreePath> linkable;
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     if (entry.is_link() && path.str().ends_with(".so")) {
       if (const Resolution real = resolve(tree, path); real.path.parent() == path.parent())
         linkable.insert(real.path);

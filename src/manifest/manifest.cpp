@@ -50,7 +50,7 @@ void write_entries(JsonWriter& out, const Tree& tree) {
 void write_facts(JsonWriter& out, const Tree& tree) {
   out.key("facts");
   out.open('{');
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     if (const FileFacts& facts = facts_of(entry); !facts.empty()) FieldWriter{out}(path.str(), facts);
   }
   out.close('}');

@@ -13,7 +13,7 @@ namespace {
 
 std::vector<TreePath> files_where(const Tree& tree, bool (*wanted)(const FileFacts&)) {
   std::vector<TreePath> paths;
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     if (wanted(facts_of(entry))) paths.push_back(path);
   }
   return paths;

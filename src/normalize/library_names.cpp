@@ -13,7 +13,7 @@ namespace {
 // Copies of one library in one folder become links to the one with the fullest name.
 void merge_copies(Workspace& workspace) {
   std::map<Strings, std::vector<TreePath>> copies;
-  for (const auto& [path, entry] : workspace.tree()) {
+  for (const auto& [path, entry] : workspace.tree().notable()) {
     if (const ElfFacts* elf = library_of(path, entry)) {
       copies[{path.parent().str(), linker_name(soname_of(path, *elf)), entry.content->sha256}].push_back(
           path);
@@ -31,7 +31,7 @@ void merge_copies(Workspace& workspace) {
 
 void rename_in_build_files(Workspace& workspace, const std::map<std::string, std::string>& renames) {
   std::vector<TreePath> files;
-  for (const auto& [path, entry] : workspace.tree()) {
+  for (const auto& [path, entry] : workspace.tree().notable()) {
     const bool may_name_libraries =
         is_cmake_file(path) || is_pkgconfig_file(path) || facts_of(entry).is_linker_script;
     if (entry.is_file() && !entry.excluded && may_name_libraries) files.push_back(path);

@@ -54,7 +54,7 @@ Strings relocated_search_paths(const Tree& tree, const TreePath& path, const Elf
 
 void relocate_search_paths(Workspace& workspace) {
   std::vector<std::pair<TreePath, Strings>> edits;
-  for (const auto& [path, entry] : workspace.tree()) {
+  for (const auto& [path, entry] : workspace.tree().notable()) {
     const ElfFacts* elf = elf_of(entry);
     if (elf && elf->search_path() && any_of(split(*elf->search_path(), ':'), is_build_machine_entry)) {
       edits.emplace_back(path, relocated_search_paths(workspace.tree(), path, *elf));

@@ -17,6 +17,7 @@ struct Placement {
   const Entry* entry;
   const std::string* moved_to = nullptr;  // where its staged file has gone
   const TreePath* first_name = nullptr;   // of a hard link
+  const File* pack = nullptr;             // the open file that holds its bytes among others
 };
 
 // Modes are always set outright, so that the umask does not show.
@@ -28,6 +29,8 @@ void write_copy(const File& root, const Placement& placement) {
   File file(root, placement.path->str(), O_WRONLY | O_CREAT | O_EXCL);
   if (placement.moved_to) {
     copy_file(*placement.moved_to, file);
+  } else if (placement.pack) {
+    file.write_at(0, read_content(*placement.entry->content, *placement.pack));
   } else {
     copy_content(*placement.entry->content, file);
   }
@@ -48,6 +51,7 @@ void Materializer::place(const Tree& tree, const fs::path& folder, bool by_links
   const File root(folder, O_RDONLY | O_DIRECTORY);
   const auto on_disk = [&](const TreePath& path) { return folder.native() + "/" + path.str(); };
   std::unordered_map<const Content*, Placement> first_names;
+  std::map<std::string, File> packs;
   std::vector<Placement> copies;
   std::vector<Placement> hard_links;
   for (const auto& [path, entry] : tree) {
@@ -61,6 +65,8 @@ void Materializer::place(const Tree& tree, const fs::path& folder, bool by_links
     }
     const Content& content = *entry.content;
     Placement placement{&path, &entry, content.staged ? lookup(moved_, content.location) : nullptr};
+    if (content.packed_at)
+      placement.pack = &packs.try_emplace(content.location, content.location, O_RDONLY).first->second;
     const auto [first, is_first] = first_names.try_emplace(&content, placement);
     if (!is_first && first->second.entry->mode == entry.mode) {
       placement.first_name = first->second.path;

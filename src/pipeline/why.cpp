@@ -31,7 +31,7 @@ std::vector<TreePath> outermost_binaries(Analysis& analysis, const std::vector<T
   std::set<TreePath> pulled_in;
   for (const TreePath& path : sought) pulled_in.insert(resolve(analysis.tree, path).path);
   std::vector<TreePath> binaries;
-  for (const auto& [path, entry] : analysis.tree) {
+  for (const auto& [path, entry] : analysis.tree.notable()) {
     if (!elf_of(entry)) continue;
     binaries.push_back(path);
     const Process process = analysis.loader.load(*analysis.loader.module_at(path));

@@ -11,11 +11,15 @@
 namespace rocroot {
 namespace {
 
-void inspect_file(const TreePath& path, Content& content, const IntakeOptions& options) {
-  const File file(content.location, O_RDONLY | O_NOFOLLOW);
+// Up to this size, copying a file is cheaper than mapping and unmapping it.
+constexpr uint64_t largest_copied = 64 << 10;
+
+void inspect_file(const File& root, const TreePath& path, Content& content, const IntakeOptions& options) {
+  const File file(root, path.str(), O_RDONLY | O_NOFOLLOW);
   std::array<char, Inspector::head_size> head{};
   if (options.inspector.wants(path, {head.data(), file.read_at(0, head)})) {
-    content.facts = options.inspector.read(path, Mapping(file).bytes());
+    content.facts = content.size <= largest_copied ? options.inspector.read(path, read_content(content, file))
+                                                   : options.inspector.read(path, Mapping(file).bytes());
   }
   if (options.hash) content.sha256 = sha256_of_file(content.location);
 }
@@ -34,11 +38,13 @@ void Staging::clear() {
 }
 
 std::string read_content(const Content& content) {
+  return content.size == 0 ? "" : read_content(content, File(content.location, O_RDONLY));
+}
+
+std::string read_content(const Content& content, const File& location) {
   std::string bytes(content.size, '\0');
-  if (!bytes.empty() &&
-      File(content.location, O_RDONLY).read_at(content.packed_at.value_or(0), bytes) != bytes.size()) {
+  if (location.read_at(content.packed_at.value_or(0), bytes) != bytes.size())
     fail("{} changed while it was in use", printable(content.location));
-  }
   return bytes;
 }
 
@@ -52,7 +58,7 @@ Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
   std::vector<std::pair<TreePath, Content*>> unread;
   for (const Listed& listed : list_folder(folder)) {
     TreePath path(listed.path);
-    const std::string location = folder.native() + '/' + listed.path;
+    std::string location = folder.native() + '/' + listed.path;
     const mode_t mode = listed.status.st_mode;
     Entry entry;
     std::shared_ptr<Content> content;
@@ -60,7 +66,7 @@ Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
       entry = Entry::link(fs::read_symlink(location));
     } else if (S_ISREG(mode)) {
       content = std::make_shared<Content>(
-          Content{.size = static_cast<uint64_t>(listed.status.st_size), .location = location});
+          Content{.size = static_cast<uint64_t>(listed.status.st_size), .location = std::move(location)});
       entry = Entry::file(content, canonical_mode(mode));
     } else if (!S_ISDIR(mode)) {
       fail("{} is a device, pipe or socket, which a sysroot cannot hold", printable(location));
@@ -70,7 +76,9 @@ Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
     tree.put(path, std::move(entry));
     if (is_wanted) unread.emplace_back(std::move(path), content.get());
   }
-  parallel_for(unread.size(), [&](size_t i) { inspect_file(unread[i].first, *unread[i].second, options); });
+  const File root(folder, O_RDONLY | O_DIRECTORY);
+  parallel_for_runs(unread.size(),
+                    [&](size_t i) { inspect_file(root, unread[i].first, *unread[i].second, options); });
   return tree;
 }
 

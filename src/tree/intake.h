@@ -27,6 +27,8 @@ class Staging {
 
 // The bytes of content that has them.
 std::string read_content(const Content& content);
+// The same, with its location already open.
+std::string read_content(const Content& content, const File& location);
 void copy_content(const Content& content, const File& to);
 
 // How facts are read from files, supplied by the layer that knows the formats.

@@ -12,16 +12,18 @@ TreePath::TreePath(std::string_view text) {
     fail("the path '{}' {}", printable(text.substr(0, 200)), why);
   };
   if (text.starts_with('/')) refuse("is absolute; it must be relative to the tree's root");
-  if (contains(text, '\0')) refuse("holds a NUL byte");
+  if (text.find('\0') != std::string_view::npos) refuse("holds a NUL byte");
   size_t depth = 0;
   text_.reserve(text.size());
-  for (std::string_view rest = text; !rest.empty(); rest = after(rest, "/")) {
-    const std::string_view name = before(rest, "/");
+  for (size_t start = 0; start < text.size();) {
+    const std::string_view name = text.substr(start, text.find('/', start) - start);
+    start += name.size() + 1;
     if (name.empty() || name == ".") continue;
     if (name == "..") refuse("holds '..', which could lead out of the tree");
     if (name.size() > NAME_MAX) refuse(fmt::format("has a name past the limit of {} bytes", NAME_MAX));
     if (++depth > deepest) refuse(fmt::format("is past the limit of {} levels deep", deepest));
-    text_.append(text_.empty() ? "" : "/").append(name);
+    if (!text_.empty()) text_ += '/';
+    text_ += name;
   }
   if (text_.size() > longest) refuse(fmt::format("is past the limit of {} bytes", longest));
 }

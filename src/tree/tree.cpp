@@ -1,5 +1,7 @@
 #include "tree/tree.h"
 
+#include <utility>
+
 #include "base/containers.h"
 #include "base/error.h"
 
@@ -7,14 +9,14 @@ namespace rocroot {
 
 const Entry* Tree::find(std::string_view path) const {
   static const Entry root;
-  return path.empty() ? &root : lookup(*entries_, path);
+  return path.empty() ? &root : lookup(entries(), path);
 }
 
 Tree::Range Tree::below(const TreePath& folder) const {
   if (folder.is_root()) return {begin(), end()};
   // '0' is the byte after '/'.
-  return {entries_->lower_bound(std::string_view(folder.str() + '/')),
-          entries_->lower_bound(std::string_view(folder.str() + '0'))};
+  return {entries().lower_bound(std::string_view(folder.str() + '/')),
+          entries().lower_bound(std::string_view(folder.str() + '0'))};
 }
 
 std::vector<TreePath> Tree::children(const TreePath& folder) const {
@@ -31,9 +33,20 @@ std::vector<TreePath> Tree::children(const TreePath& folder) const {
   return found;
 }
 
+const Tree::Entries& Tree::notable() const {
+  const std::lock_guard lock(shared_->mutex);
+  if (shared_->notable) return *shared_->notable;
+  Entries found;
+  for (const auto& [path, entry] : *this) {
+    if (entry.is_link() || (entry.content && entry.content->facts))
+      found.emplace_hint(found.end(), path, entry);
+  }
+  return shared_->notable.emplace(std::move(found));
+}
+
 std::vector<TreePath> Tree::links() const {
   std::vector<TreePath> found;
-  for (const auto& [path, entry] : *this) {
+  for (const auto& [path, entry] : notable()) {
     if (entry.is_link()) found.push_back(path);
   }
   return found;
@@ -46,8 +59,12 @@ uint64_t Tree::bytes() const {
 }
 
 Tree::Entries& Tree::own_entries() {
-  if (entries_.use_count() > 1) entries_ = std::make_shared<Entries>(*entries_);
-  return *entries_;
+  if (shared_.use_count() > 1) {
+    const auto original = std::exchange(shared_, std::make_shared<Shared>());
+    shared_->entries = original->entries;
+  }
+  shared_->notable.reset();
+  return shared_->entries;
 }
 
 void Tree::put(const TreePath& path, Entry entry) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -70,20 +71,23 @@ class Tree {
 
   static constexpr size_t most_entries = 1'000'000;
 
-  auto begin() const { return entries_->cbegin(); }
-  auto end() const { return entries_->cend(); }
-  size_t size() const { return entries_->size(); }
+  Entries::const_iterator begin() const { return entries().begin(); }
+  Entries::const_iterator end() const { return entries().end(); }
+  size_t size() const { return entries().size(); }
   bool operator==(const Tree& other) const {
-    return entries_ == other.entries_ || *entries_ == *other.entries_;
+    return shared_ == other.shared_ || entries() == other.entries();
   }
 
   // No link is followed.
   const Entry* find(std::string_view path) const;
   const Entry* find(const TreePath& path) const { return find(path.str()); }
-  const Entry& at(const TreePath& path) const { return entries_->at(path); }
+  const Entry& at(const TreePath& path) const { return entries().at(path); }
   // Everything below a folder, at any depth.
   Range below(const TreePath& folder) const;
   std::vector<TreePath> children(const TreePath& folder) const;
+  // The links and the files with facts: few in a release, and all that most checks look at.
+  // It is made on first use, so the facts must have been read by then, and lasts until the tree is changed.
+  const Entries& notable() const;
   std::vector<TreePath> links() const;
   uint64_t bytes() const;
 
@@ -93,9 +97,16 @@ class Tree {
   void erase(const TreePath& path);
 
  private:
+  struct Shared {
+    Entries entries;
+    std::mutex mutex;  // for notable
+    std::optional<Entries> notable;
+  };
+
+  const Entries& entries() const { return shared_->entries; }
   Entries& own_entries();
 
-  std::shared_ptr<Entries> entries_ = std::make_shared<Entries>();
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
 
 // rocroot's own folder in a sysroot. It is no part of the tree.

@@ -9,7 +9,7 @@ void check_build_files(Audit& audit) {
   for (const Change& change : audit.analysis.manifest.changes) {
     if (change.by == "write") written.insert(change.path);
   }
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     const FileFacts& facts = facts_of(entry);
     if ((!facts.leaked_paths.empty() || !facts.interpreter.empty()) && !written.contains(path.str())) {
       const Strings leaks = facts.interpreter.empty() ? facts.leaked_paths : Strings{facts.interpreter};

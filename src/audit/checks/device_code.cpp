@@ -57,7 +57,7 @@ void check_supply(Audit& audit, const TreePath& path, const DeviceSupply& supply
 
 void check_device_code(Audit& audit) {
   const Tree& tree = audit.analysis.tree;
-  for (const auto& [path, entry] : tree) {
+  for (const auto& [path, entry] : tree.notable()) {
     const FileFacts& facts = facts_of(entry);
     if (is_kpack_file(path) && !facts.damage.empty()) {
       audit.findings.push_back({.check = "device-code",

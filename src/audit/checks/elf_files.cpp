@@ -4,7 +4,7 @@
 namespace rocroot {
 
 void check_elf_files(Audit& audit) {
-  for (const auto& [path, entry] : audit.analysis.tree) {
+  for (const auto& [path, entry] : audit.analysis.tree.notable()) {
     const FileFacts& facts = facts_of(entry);
     if (!facts.damage.empty() && !is_kpack_file(path)) {
       // An empty file may be a placeholder, and matters only if something loads it.

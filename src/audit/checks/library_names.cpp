@@ -20,7 +20,7 @@ void check_library_names(Audit& audit) {
 
 void check_duplicates(Audit& audit) {
   std::map<Strings, std::vector<TreePath>> copies;
-  for (const auto& [path, entry] : audit.analysis.tree) {
+  for (const auto& [path, entry] : audit.analysis.tree.notable()) {
     const ElfFacts* elf = library_of(path, entry);
     if (!elf) continue;
     // Without a SONAME, only name, folder and size suggest a copy.

@@ -43,7 +43,7 @@ void check_needed(Audit& audit) {
 
 void check_runtime_needs(Audit& audit) {
   Analysis& analysis = audit.analysis;
-  for (const auto& [path, entry] : analysis.tree) {
+  for (const auto& [path, entry] : analysis.tree.notable()) {
     for (const RuntimeNeed& need : elf_of(entry) ? analysis.runtime_needs(*analysis.loader.module_at(path))
                                                  : std::vector<RuntimeNeed>()) {
       if (!need.is_essential || !need.found.empty()) continue;
