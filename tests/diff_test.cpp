@@ -79,13 +79,13 @@ TEST_CASE("targets and commits and files are compared") {
     box.write(side + "/share/therock/therock_manifest.json",
               R"({"submodules": [{"submodule_name": "llvm", "pin_sha": ")" + side + "\"}]}");
   }
-  box.sh("mkdir -p new/include/ck; touch new/include/ck/{1..500}.h");
+  box.sh("mkdir -p new/include/ck; touch new/include/ck/{1..500}.h new/VERSION");
   const Run run = box.report("diff old new");
   CHECK(run.status == 1);
   CHECK(run.changed("target-removed") == Strings{"gfx906"});
   CHECK(run.changed("toolchain-changed") == Strings{"llvm commit"});
-  CHECK(run.changed("file-added").size() == 500);
-  CHECK_HAS(box.sh("rocroot diff old new --targets gfx1100"), "include/ck/: 500 files");
+  CHECK(run.changed("file-added").size() == 501);
+  CHECK_HAS(box.sh("rocroot diff old new --targets gfx1100"), "include/ck/: 500 files\n  - ./: 1 file");
 }
 
 TEST_CASE("with used-by or a recipe only what is used counts as breaking") {

@@ -29,6 +29,7 @@ Strings change_lines(const ChangeGroup& group, const Style& style) {
   for (const Difference* change : group) {
     Strings folders = words(change->name, "/");
     folders.resize(std::min<size_t>(2, folders.empty() ? 0 : folders.size() - 1));
+    if (folders.empty()) folders.emplace_back(".");
     (is_summed ? by_owner[are_files ? join(folders, "/") + "/" : change->library] : lines)
         .push_back(change_text(*change));
   }
