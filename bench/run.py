@@ -28,9 +28,18 @@ def shell(script: str) -> str:
     return subprocess.run(["bash", "-ec", script], check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
+def warm_tarballs(script: str) -> None:
+    """A virtual machine may drop cached pages that have lain idle for some seconds."""
+    recipes = [path.read_text() for path in Path().glob("*.yaml") if path.name in script.split()]
+    for tarball in CORPUS.glob("*.tar.*"):
+        if any(str(tarball) in text for text in [script, *recipes]):
+            shell(f"cat {tarball} >/dev/null")
+
+
 def timed(script: str, before: str, status: int) -> tuple[float, int]:
     """Seconds, and the peak memory in MB of the largest process."""
     shell(before + "; sync")
+    warm_tarballs(script)
     start = time.perf_counter()
     command = ["time", "-qf", "%M", "-o", "memory", "bash", "-ec", script]
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
@@ -49,7 +58,7 @@ def compare(
     for _ in range(runs):
         for name, script in others.items():
             # One run of a baseline that takes minutes is enough.
-            if sum(seconds[name]) < 60:
+            if max(seconds[name], default=0) < 60:
                 seconds[name].append(timed(script, before, 0)[0])
         elapsed, peak = timed(ours, before, status)
         seconds[""].append(elapsed)
@@ -192,15 +201,16 @@ def bench_diff() -> None:
 def bench_ship() -> None:
     packed = (
         peer("tuned", "large")
-        + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; ln -f out/peer.tar.zst ."
+        + "; tar -C out/sysroot -c . | zstd -T0 >out/peer.tar.zst; stat -c %s out/peer.tar.zst >peer-size"
     )
     compare(
         "build large with tar.zst",
         recipe("large", "outputs: {sdk: {archive: tar.zst}}"),
         {"tuned, tar, zstd -T0": packed},
         CLEAN,
+        runs=9,
     )
-    ours, theirs = Path("out/sdk.tar.zst").stat().st_size, Path("peer.tar.zst").stat().st_size
+    ours, theirs = Path("out/sdk.tar.zst").stat().st_size, int(Path("peer-size").read_text())
     print(f"| its size | {ours / 1e6:.0f} MB | | tar, zstd -T0 {theirs / 1e6:.0f} MB |")
     runtime = (
         "  other-targets: drop\ntargets: gfx90a\noutputs: {runtime: {closure: [libhiprand.so, libhiprtc.so]}}"
