@@ -1,3 +1,5 @@
+#include <random>
+
 #include "support/fixtures.h"
 
 namespace rocroot {
@@ -141,6 +143,30 @@ TEST_CASE("archives are reproducible and their tree hash is git's") {
         "https://host.invalid/a%20b/sdk." + format);
   CHECK(box.sh("SOURCE_DATE_EPOCH=86400 rocroot build recipe.yaml >&2; TZ=UTC tar -tvf out/sdk." + format +
                " | awk '{print $2, $4}' | sort -u") == "0/0 1970-01-02");
+}
+
+TEST_CASE("the tree hash is git's for files of any size, edited or not, from a tarball or a sysroot") {
+  const Sandbox box;
+  small_release(box);
+  std::mt19937 random(1);
+  for (const size_t size : {0, 1, 55, 56, 64, 119, 120, 127, 128, 129, 512, 32768, 32769, 1 << 20, 3000001}) {
+    std::string bytes(size, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    box.write(fmt::format("release/share/{}.bin", size), bytes);
+  }
+  box.write("release/share/edited.txt", "before");
+  const Run first = box.build(
+      "steps: [{replace: {path: share/edited.txt, old: before, new: latter}}]\n"
+      "outputs: {sdk: {archive: tar.zst}}");
+  box.write("cut.yaml",
+            "rocroot: 1\nsource: {sysroot: out/sdk}\noutputs: {part: {include: share, archive: tar.zst}}");
+  const Run second = box.report("build cut.yaml");
+  for (const auto& [run, name] : {std::pair(first, "sdk"), std::pair(second, "part")}) {
+    CHECK(run.json()["outputs"][0]["archive"]["git_tree_sha1"] ==
+          box.sh(fmt::format("mkdir {0}; tar -C {0} -xf out/{0}.tar.zst; rocroot verify {0} >&2; cd {0}; "
+                             "git init -q; git add -Af; git write-tree",
+                             name)));
+  }
 }
 
 TEST_CASE("an archive without its manifest keeps its pin when only the checks change") {

@@ -18,10 +18,10 @@ class ZstdCompressor : public Compressor {
  public:
   explicit ZstdCompressor(ByteSink sink) : sink_(std::move(sink)) {
     set(ZSTD_c_compressionLevel, ZSTD_CLEVEL_DEFAULT);
-    // The widest window that RFC 8878 asks every decoder to take. It costs no time, and saves more bytes than
-    // are lost by not priming each job with the end of the one before, which does.
-    set(ZSTD_c_windowLog, 23);
-    set(ZSTD_c_jobSize, 16 << 20);
+    // A window as wide as a job costs no time. Priming each job with the end of the last one would.
+    constexpr int job_log = 24;
+    set(ZSTD_c_windowLog, job_log);
+    set(ZSTD_c_jobSize, 1 << job_log);
     set(ZSTD_c_overlapLog, 1);
     set(ZSTD_c_checksumFlag, 1);
     // One worker writes the same bytes as many. None would write others.

@@ -13,6 +13,9 @@ constexpr size_t blocks_in_flight = 14;
 // another.
 constexpr size_t largest_packed = 32 << 10;
 
+// Reserving blocks may wait for a busy disk, and repays that only in a file this large.
+constexpr uint64_t smallest_reserved = 64 << 20;
+
 size_t lane_depth() { return job_count() > 1 ? blocks_in_flight : 0; }
 
 }  // namespace
@@ -22,7 +25,6 @@ FileSink::FileSink(const IntakeOptions& options)
     : options_(options),
       ring_(lane_depth() + 1),
       hash_lane_(options.hash ? lane_depth() : 0),
-      git_lane_(options.git_blob_ids ? lane_depth() : 0),
       store_lane_(lane_depth()) {}
 
 std::span<char> FileSink::next_block() {
@@ -44,7 +46,6 @@ void FileSink::send() {
     };
   };
   if (options_.hash) hash_lane_.push(each_slice(&FileSink::hash));
-  if (options_.git_blob_ids) git_lane_.push(each_slice(&FileSink::hash_for_git));
   store_lane_.push(each_slice(&FileSink::store));
   Block& next = ring_[++sent_ % ring_.size()];
   next.slices.clear();
@@ -84,21 +85,20 @@ void FileSink::note(std::string_view bytes) {
 void FileSink::finish() {
   send();
   hash_lane_.finish();
-  git_lane_.finish();
   store_lane_.finish();
   if (pack_.is_open()) pack_.close();
 }
 
 void FileSink::hash(const Slice& slice) {
-  hasher_.add(slice.bytes);
-  if (slice.is_last()) slice.file->content->sha256 = hasher_.finish();
-}
-
-void FileSink::hash_for_git(const Slice& slice) {
   Content& content = *slice.file->content;
-  if (slice.offset == 0) git_hasher_ = start_git_blob(content.size);
-  git_hasher_.add(slice.bytes);
-  if (slice.is_last()) content.git_blob_id = git_hasher_.finish_raw();
+  if (options_.git_blob_ids) {
+    if (slice.offset == 0) git_hasher_ = start_git_blob(content.size);
+    hasher_.add_with(git_hasher_, slice.bytes);
+    if (slice.is_last()) content.git_blob_id = git_hasher_.finish_raw();
+  } else {
+    hasher_.add(slice.bytes);
+  }
+  if (slice.is_last()) content.sha256 = hasher_.finish();
 }
 
 void FileSink::pack(const Slice& slice) {
@@ -121,7 +121,7 @@ void FileSink::store(const Slice& slice) {
     staged_ = options_.staging->create();
     content.location = staged_.name();
     content.staged = true;
-    if (content.size > block_size) staged_.reserve(content.size);
+    if (content.size >= smallest_reserved) staged_.reserve(content.size);
   }
   // With nowhere to stage, one scratch file is overwritten again and again: its pages are already there.
   const bool needs_scratch = !is_staged && slice.file->is_inspected && !is_whole;

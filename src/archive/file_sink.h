@@ -1,5 +1,5 @@
 // The hot path of ingest. The reading thread inflates into blocks and notes which slice of a block
-// belongs to which file. Lanes then go over the same blocks: one for each hash, one to write and read facts.
+// belongs to which file. Two lanes then go over the same blocks: one hashes, one writes and reads facts.
 #pragma once
 
 #include <memory>
@@ -48,7 +48,6 @@ class FileSink {
   void note(std::string_view bytes);
   void send();
   void hash(const Slice& slice);
-  void hash_for_git(const Slice& slice);
   void store(const Slice& slice);
   void pack(const Slice& slice);
 
@@ -68,7 +67,6 @@ class FileSink {
   File scratch_;
   // Last, so that they stop before what they use is destroyed.
   Lane hash_lane_;
-  Lane git_lane_;
   Lane store_lane_;
 };
 

@@ -46,7 +46,7 @@ struct Inspector {
 struct IntakeOptions {
   Inspector inspector;
   bool hash = false;
-  // For a tarball that will be packed again: inflating leaves a core idle, and compressing does not.
+  // With `hash`, for a tarball that will be packed again. They cost less here than in a pass of their own.
   bool git_blob_ids = false;
   // Where a tarball's files go. Without it, only their facts are kept.
   Staging* staging = nullptr;
