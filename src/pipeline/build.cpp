@@ -105,6 +105,13 @@ class Build {
     }
 
     for (Output& output : run.outputs()) report.outputs.push_back(write_output(run, output, folder));
+    // Deleting can wait a second for the disk, and compressing hides that.
+    parallel_for(2, [&](size_t job) {
+      if (job == 0) return run.discard_staged_files();
+      for (size_t i = 0; i < specs_.size(); ++i) {
+        if (specs_[i]->archive) report.outputs[i].archive = write_archive_and_pins(run.outputs()[i], folder);
+      }
+    });
     copy_manifest(folder.draft(folders_[0]));
     folder.publish(folders_, files_);
 
@@ -135,7 +142,6 @@ class Build {
                          output.is_whole ? json : manifest_json(run.whole()));
     });
     write_own_manifest(draft, json);
-    if (output.spec.archive) summary.archive = write_archive_and_pins(output, json.size(), folder);
     return summary;
   }
 
@@ -163,10 +169,10 @@ class Build {
     file.close();
   }
 
-  ArchiveSummary write_archive_and_pins(const Output& output, uint64_t manifest_size,
-                                        OutputFolder& folder) const {
+  ArchiveSummary write_archive_and_pins(const Output& output, OutputFolder& folder) const {
     const OutputSpec& spec = output.spec;
     Tree tree = output.manifest.tree;
+    const uint64_t manifest_size = fs::file_size(output.folder / manifest_path);
     if (spec.archive_manifest)
       tree.put(TreePath(manifest_path), Entry::file(std::make_shared<Content>(Content{manifest_size}), 0644));
     File file(folder.draft(archive_name(spec)), O_WRONLY | O_CREAT | O_EXCL, 0666);

@@ -39,6 +39,8 @@ class RecipeRun {
   Report finish(const std::string& command);
 
   void materialize(Output& output, const fs::path& folder);
+  // Once every output has been materialized.
+  void discard_staged_files() { staging_.clear(); }
   // The whole tree on the disk, for running its compiler. No output may have been materialized yet.
   fs::path view_of_whole();
 
