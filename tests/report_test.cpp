@@ -38,6 +38,17 @@ TEST_CASE("colour is for terminals and NO_COLOR turns it off") {
   CHECK_LACKS(box.sh("TERM=xterm NO_COLOR=1 script -qec 'rocroot audit release' /dev/null"), "\x1b");
 }
 
+TEST_CASE("a comparison that could not be made gives its cause and no count of changes") {
+  const Sandbox box;
+  const std::string command = GENERATE(as<std::string>(), "diff . absent", "bump absent --to 2");
+  const Run text = box.run("rocroot " + command);
+  CHECK(text.status == 2);
+  CHECK(text.out.empty());
+  const Run markdown = box.run("rocroot " + command + " --format markdown");
+  CHECK_HAS(markdown.out, "cannot open absent");
+  CHECK(!has(markdown.out, "change"));
+}
+
 TEST_CASE("bad usage exits 2 and says what to do") {
   const Sandbox box;
   for (const auto& [arguments, hint] : {std::pair("", "give a command"),

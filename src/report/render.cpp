@@ -95,7 +95,17 @@ void describe_unchecked(Document& document, const Report& report, const Style& s
   if (compares) document.item("type layouts and headers are not compared, and nothing was run on a GPU");
 }
 
+// A terminal shows the error on stderr, but a pull request shows only the report.
+Document lay_out_failure(const Report& report, const Style& style) {
+  Document document;
+  if (style.format != Format::markdown) return document;
+  document.lead("ERROR", "the job could not be done", Tone::bad);
+  document.quote(report.error);
+  return document;
+}
+
 Document lay_out(const Report& report, const Style& style) {
+  if (!report.error.empty() && report.checks.empty()) return lay_out_failure(report, style);
   Document document;
   const bool has_verdict = !report.checks.empty() || report.command == "diff";
   // A reader of a pull request starts at the top, and one of a terminal at the bottom.
@@ -120,10 +130,6 @@ Document lay_out(const Report& report, const Style& style) {
   describe_unchecked(document, report, style);
   for (const std::string& note : report.notes) document.lead("Note", note, Tone::plain);
   if (has_verdict && !verdict_first) describe_verdict(document, report);
-  if (!has_verdict && !report.error.empty() && verdict_first) {
-    document.lead("ERROR", "the job could not be done", Tone::bad);
-    document.quote(report.error);
-  }
   return document;
 }
 
