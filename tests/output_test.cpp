@@ -169,6 +169,26 @@ TEST_CASE("the tree hash is git's for files of any size, edited or not, from a t
   }
 }
 
+TEST_CASE("an archive of many frames is read whole by tar and CMake and rocroot") {
+  const Sandbox box;
+  small_release(box);
+  // On both sides of the sizes at which a file is mapped, split, or fills a block.
+  box.sh(
+      "cd release/share; for size in 4194303 4194304 4000000 4000001 4000002 16777216 16777217 "
+      "20971520; "
+      "do seq $size 99999999 | head -c $size >$size || true; done");
+  box.recipe("outputs: {sdk: {archive: tar.zst}}");
+  box.sh(
+      "rocroot build recipe.yaml -j 1; rocroot build recipe.yaml -j 3 -o again; cmp {out,again}/sdk.tar.zst");
+  CHECK(std::stoi(box.sh("zstd -l out/sdk.tar.zst | awk 'NR == 2 {print $1}'")) > 8);
+  box.sh(
+      "mkdir by-tar by-cmake; tar -C by-tar -xf out/sdk.tar.zst; cmake -E chdir by-cmake cmake -E tar x "
+      "../out/sdk.tar.zst");
+  REQUIRE_EXIT(box.run("rocroot init out/sdk.tar.zst -o back.yaml && rocroot build back.yaml -o back"), 0);
+  for (const std::string unpacked : {"by-tar", "by-cmake", "back/sysroot"})
+    CHECK(box.sh("diff -r release/share " + unpacked + "/share && echo same") == "same");
+}
+
 TEST_CASE("an archive without its manifest keeps its pin when only the checks change") {
   const Sandbox box;
   small_release(box);

@@ -4,53 +4,80 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include <deque>
-#include <future>
+#include <bit>
 #include <utility>
 
+#include "archive/block_ring.h"
 #include "base/error.h"
 #include "base/parallel.h"
 
 namespace rocroot {
 namespace {
 
+// Sends the ring's block each time that its plain bytes reach `size`.
+template <class Block>
+void fill_blocks(BlockRing<Block>& ring, size_t size, std::string_view bytes) {
+  while (!bytes.empty()) {
+    std::string& plain = ring.current().plain;
+    const std::string_view part = bytes.substr(0, size - plain.size());
+    plain.reserve(size);
+    plain += part;
+    bytes.remove_prefix(part.size());
+    if (plain.size() == size) ring.send();
+  }
+}
+
+// A run of frames, as pzstd writes. zstd's own threads would make one frame, but copy every byte twice.
 class ZstdCompressor : public Compressor {
  public:
-  explicit ZstdCompressor(ByteSink sink) : sink_(std::move(sink)) {
-    set(ZSTD_c_compressionLevel, ZSTD_CLEVEL_DEFAULT);
-    // A window as wide as a job costs no time. Priming each job with the end of the last one would.
-    constexpr int job_log = 24;
-    set(ZSTD_c_windowLog, job_log);
-    set(ZSTD_c_jobSize, 1 << job_log);
-    set(ZSTD_c_overlapLog, 1);
-    set(ZSTD_c_checksumFlag, 1);
-    // One worker writes the same bytes as many. None would write others.
-    set(ZSTD_c_nbWorkers, static_cast<int>(job_count()));
+  explicit ZstdCompressor(ByteSink sink) : sink_(std::move(sink)) {}
+
+  void add(std::string_view bytes) override { fill_blocks(ring_, largest_mapped / 2, bytes); }
+
+  void add_mapped(const std::shared_ptr<const Mapping>& mapping) override {
+    ring_.current().mapped = mapping;
+    ring_.send();
   }
 
-  void add(std::string_view bytes) override { pump(bytes, ZSTD_e_continue); }
-  void finish() override { pump({}, ZSTD_e_end); }
+  void finish() override {
+    ring_.send();
+    ring_.finish();
+  }
 
  private:
+  struct Block {
+    std::string plain;
+    std::shared_ptr<const Mapping> mapped;  // follows the plain bytes
+    static constexpr size_t room = 2 * ZSTD_COMPRESSBOUND(largest_mapped);
+    std::unique_ptr<std::array<char, room>> packed = std::make_unique_for_overwrite<std::array<char, room>>();
+    size_t packed_size = 0;
+    std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
+
+    void compress() {
+      checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, ZSTD_CLEVEL_DEFAULT));
+      // A window as wide as the frame costs no time, and pays for starting each frame afresh.
+      checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, std::countr_zero(largest_mapped)));
+      checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1));
+      packed_size = 0;
+      if (!plain.empty()) add_frame(plain);
+      if (mapped) add_frame(mapped->bytes());
+      plain.clear();
+      mapped.reset();
+    }
+
+    void add_frame(std::string_view bytes) {
+      packed_size += checked(ZSTD_compress2(context.get(), packed->data() + packed_size, room - packed_size,
+                                            bytes.data(), bytes.size()));
+    }
+  };
+
   static size_t checked(size_t code) {
     if (ZSTD_isError(code)) fail("zstd cannot compress: {}", ZSTD_getErrorName(code));
     return code;
   }
 
-  void set(ZSTD_cParameter name, int value) { checked(ZSTD_CCtx_setParameter(context_.get(), name, value)); }
-
-  void pump(std::string_view bytes, ZSTD_EndDirective directive) {
-    ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
-    for (size_t held = 1; directive == ZSTD_e_end ? held != 0 : in.pos < in.size;) {
-      ZSTD_outBuffer out{buffer_.data(), buffer_.size(), 0};
-      held = checked(ZSTD_compressStream2(context_.get(), &out, &in, directive));
-      sink_({buffer_.data(), out.pos});
-    }
-  }
-
   ByteSink sink_;
-  std::string buffer_ = std::string(1 << 20, '\0');
-  std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+  BlockRing<Block> ring_{[this](Block& block) { sink_({block.packed->data(), block.packed_size}); }};
 };
 
 // One gzip member of blocks deflated apart. zlib rather than ISA-L, whose output depends on the CPU.
@@ -60,65 +87,50 @@ class GzipCompressor : public Compressor {
     sink_({"\x1f\x8b\x08\0\0\0\0\0\0\x03", 10});  // no name, no time
   }
 
-  void add(std::string_view bytes) override {
-    constexpr size_t block_size = 2 << 20;
-    while (!bytes.empty()) {
-      const std::string_view part = bytes.substr(0, block_size - block_.size());
-      block_ += part;
-      bytes.remove_prefix(part.size());
-      if (block_.size() == block_size) start(Z_SYNC_FLUSH);
-    }
-  }
+  void add(std::string_view bytes) override { fill_blocks(ring_, 2 << 20, bytes); }
 
   void finish() override {
-    start(Z_FINISH);
-    while (!running_.empty()) write_oldest();
+    ring_.current().flush = Z_FINISH;
+    ring_.send();
+    ring_.finish();
     const std::array<uint32_t, 2> trailer{static_cast<uint32_t>(crc_), static_cast<uint32_t>(size_)};
     sink_({reinterpret_cast<const char*>(trailer.data()), sizeof trailer});
   }
 
  private:
-  struct Deflated {
-    std::string bytes;
-    uLong crc;
-    size_t plain_size;
+  struct Block {
+    std::string plain;
+    int flush = Z_SYNC_FLUSH;
+    std::string packed;
+    uLong crc = 0;
+
+    void compress() {
+      z_stream stream{};
+      if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+        fail("zlib cannot start");
+      const std::unique_ptr<z_stream, int (*)(z_stream*)> release(&stream, deflateEnd);
+      packed.resize(deflateBound(&stream, plain.size()) + 16);
+      stream.next_in = reinterpret_cast<Bytef*>(plain.data());
+      stream.avail_in = plain.size();
+      stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+      stream.avail_out = packed.size();
+      crc = crc32(0, stream.next_in, stream.avail_in);
+      if (deflate(&stream, flush) < 0 || stream.avail_out == 0) fail("zlib cannot compress");
+      packed.resize(stream.total_out);
+    }
   };
 
-  static Deflated deflate_block(std::string plain, int flush) {
-    z_stream stream{};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-      fail("zlib cannot start");
-    const std::unique_ptr<z_stream, int (*)(z_stream*)> release(&stream, deflateEnd);
-    std::string packed(deflateBound(&stream, plain.size()) + 16, '\0');
-    stream.next_in = reinterpret_cast<Bytef*>(plain.data());
-    stream.avail_in = plain.size();
-    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-    stream.avail_out = packed.size();
-    const uLong crc = crc32(0, stream.next_in, stream.avail_in);
-    if (deflate(&stream, flush) < 0 || stream.avail_out == 0) fail("zlib cannot compress");
-    packed.resize(stream.total_out);
-    return {std::move(packed), crc, plain.size()};
-  }
-
-  void start(int flush) {
-    // Twice the cores, so that one slow block does not leave the others idle.
-    if (running_.size() >= 2 * size_t{job_count()} - 1) write_oldest();
-    running_.push_back(std::async(std::launch::async, deflate_block, std::exchange(block_, {}), flush));
-  }
-
-  void write_oldest() {
-    const Deflated block = running_.front().get();
-    running_.pop_front();
-    sink_(block.bytes);
-    crc_ = crc32_combine(crc_, block.crc, static_cast<z_off_t>(block.plain_size));
-    size_ += block.plain_size;
+  void write(Block& block) {
+    sink_(block.packed);
+    crc_ = crc32_combine(crc_, block.crc, static_cast<z_off_t>(block.plain.size()));
+    size_ += block.plain.size();
+    block.plain.clear();
   }
 
   ByteSink sink_;
-  std::string block_;
-  std::deque<std::future<Deflated>> running_;
   uLong crc_ = 0;
   uint64_t size_ = 0;
+  BlockRing<Block> ring_{[this](Block& block) { write(block); }};
 };
 
 class XzCompressor : public Compressor {

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "base/files.h"
+
 namespace rocroot {
 
 enum class ArchiveFormat { tar_zst, tar_gz, tar_xz };
@@ -17,8 +19,12 @@ using ByteSink = std::function<void(std::string_view)>;
 // Compresses on every core, to bytes that do not depend on how many there are.
 class Compressor {
  public:
+  static constexpr size_t largest_mapped = 16 << 20;
+
   virtual ~Compressor() = default;
   virtual void add(std::string_view bytes) = 0;
+  // The same for a piece of a file, which then need not be copied.
+  virtual void add_mapped(const std::shared_ptr<const Mapping>& mapping) { add(mapping->bytes()); }
   virtual void finish() = 0;
 };
 

@@ -2,11 +2,13 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 
 #include "archive/git_ids.h"
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "base/parallel.h"
 
 namespace rocroot {
@@ -42,6 +44,12 @@ class TarWriter {
   }
 
   void add(std::string_view bytes) { check(archive_write_data(archive_.get(), bytes.data(), bytes.size())); }
+  void add_mapped(std::shared_ptr<const Mapping> mapping) {
+    mapping_ = std::move(mapping);
+    add(mapping_->bytes());
+    mapping_.reset();
+  }
+
   void finish() { check(archive_write_close(archive_.get())); }
 
  private:
@@ -53,7 +61,13 @@ class TarWriter {
   static la_ssize_t on_write(archive* /*archive*/, void* self, const void* bytes, size_t size) {
     auto& writer = *static_cast<TarWriter*>(self);
     try {
-      writer.compressor_.add({static_cast<const char*>(bytes), size});
+      const std::string_view written(static_cast<const char*>(bytes), size);
+      if (writer.mapping_ && writer.mapping_->bytes().data() == bytes &&
+          writer.mapping_->bytes().size() == size) {
+        writer.compressor_.add_mapped(writer.mapping_);
+      } else {
+        writer.compressor_.add(written);
+      }
       return static_cast<la_ssize_t>(size);
     } catch (...) {
       writer.failure_ = std::current_exception();
@@ -62,12 +76,34 @@ class TarWriter {
   }
 
   Compressor& compressor_;
+  std::shared_ptr<const Mapping> mapping_;  // on its way through libarchive
   std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
 };
 
+void add_file(TarWriter& tar, const File& file, uint64_t size) {
+  // A small piece compresses better with its neighbours, and a large one faster where it lies.
+  constexpr uint64_t smallest_mapped = 4 << 20;
+  const auto fail_changed = [&] { fail("{} changed while it was being archived", printable(file.name())); };
+  if (file.size() != size) fail_changed();
+  uint64_t offset = 0;
+  for (; offset + smallest_mapped <= size; offset += Compressor::largest_mapped) {
+    check_interrupt();
+    // If the file has left the page cache, this thread waits for the disk and the compressing ones do not.
+    const uint64_t piece = std::min<uint64_t>(size - offset, Compressor::largest_mapped);
+    tar.add_mapped(std::make_shared<const Mapping>(file, piece, offset, Mapping::Read::now));
+  }
+  for (std::array<char, 128 << 10> buffer; offset < size; offset += buffer.size()) {
+    check_interrupt();
+    const std::span<char> piece(buffer.data(), std::min<uint64_t>(size - offset, buffer.size()));
+    if (file.read_at(offset, piece) != piece.size()) fail_changed();
+    tar.add({piece.data(), piece.size()});
+  }
+}
+
 void write_tar(const Tree& tree, const fs::path& folder, uint64_t time, Compressor& compressor) {
   TarWriter tar(compressor);
+  const File root(folder, O_RDONLY | O_DIRECTORY);
   std::map<std::pair<const Content*, uint32_t>, TreePath> first_names;
   for (const auto& [path, entry] : tree) {
     const std::pair inode(entry.content.get(), entry.mode);
@@ -75,12 +111,7 @@ void write_tar(const Tree& tree, const fs::path& folder, uint64_t time, Compress
     tar.begin(path, entry, time, same_file);
     if (!entry.is_file() || same_file) continue;
     first_names[inode] = path;
-    uint64_t size = 0;
-    for_each_block(folder / path.str(), [&](std::string_view block) {
-      tar.add(block);
-      size += block.size();
-    });
-    if (size != entry.content->size) fail("{} changed while it was being archived", shown(path));
+    add_file(tar, File(root, path.str(), O_RDONLY), entry.content->size);
   }
   tar.finish();
   compressor.finish();

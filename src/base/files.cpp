@@ -107,9 +107,10 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail_errno("write", name_);
 }
 
-Mapping::Mapping(const File& file, uint64_t size) : size_(size) {
+Mapping::Mapping(const File& file, uint64_t size, uint64_t offset, Read read) : size_(size) {
   if (size == 0) return;
-  address_ = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+  const int flags = MAP_SHARED | (read == Read::now ? MAP_POPULATE : 0);
+  address_ = mmap(nullptr, size, PROT_READ, flags, file.descriptor(), static_cast<off_t>(offset));
   if (address_ == MAP_FAILED) fail_errno("read", file.name());
 }
 

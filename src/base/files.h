@@ -52,10 +52,13 @@ class File {
   std::string name_;
 };
 
-// A file's bytes, read only where they are touched.
+// A file's bytes, by default read only where they are touched.
 class Mapping {
  public:
-  Mapping(const File& file, uint64_t size);
+  enum class Read { when_touched, now };
+
+  // The offset is a multiple of the page size.
+  Mapping(const File& file, uint64_t size, uint64_t offset = 0, Read read = Read::when_touched);
   explicit Mapping(const File& file) : Mapping(file, file.size()) {}
   explicit Mapping(const std::string& path);
   Mapping(const Mapping&) = delete;

@@ -54,24 +54,15 @@ void parallel_for_runs(size_t count, const std::function<void(size_t)>& job) {
   });
 }
 
-Lane::Lane(size_t depth) : depth_(depth) {
-  if (depth > 0) thread_ = std::thread([this] { work(); });
-}
-
-Lane::~Lane() {
-  if (!thread_.joinable()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  changed_.notify_all();
-  thread_.join();
+Lane::Lane(size_t depth, unsigned threads) : depth_(depth) {
+  for (unsigned i = 0; depth > 0 && i < threads; ++i)
+    threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
 }
 
 void Lane::push(std::function<void()> job) {
   if (depth_ == 0) return job();
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return failure_ || jobs_.size() < depth_; });
+  changed_.wait(lock, [&] { return failure_ || jobs_.size() + running_ < depth_; });
   if (failure_) std::rethrow_exception(failure_);
   jobs_.push_back(std::move(job));
   changed_.notify_all();
@@ -79,17 +70,16 @@ void Lane::push(std::function<void()> job) {
 
 void Lane::finish() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return failure_ || jobs_.empty(); });
+  changed_.wait(lock, [&] { return failure_ || jobs_.size() + running_ == 0; });
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void Lane::work() {
+void Lane::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (!failure_) {
-    changed_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
-    if (stopping_) return;
-    // The job keeps its place in the queue while it runs, so that finish() waits for it.
+  while (changed_.wait(lock, stop, [&] { return !jobs_.empty(); }) && !stop.stop_requested() && !failure_) {
     const std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    ++running_;
     std::exception_ptr failure;
     lock.unlock();
     try {
@@ -98,8 +88,8 @@ void Lane::work() {
       failure = std::current_exception();
     }
     lock.lock();
-    failure_ = failure;
-    jobs_.pop_front();
+    --running_;
+    if (!failure_) failure_ = failure;
     changed_.notify_all();
   }
 }

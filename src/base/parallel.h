@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 namespace rocroot {
 
@@ -20,24 +21,24 @@ void parallel_for_runs(size_t count, const std::function<void(size_t)>& job);
 
 // Runs jobs in order behind its owner, which waits when `depth` are queued. With a depth of 0 they
 // run at once, on the owner's thread. A job's exception is thrown by the next push() or finish().
+// With several threads, jobs start in order but may end in any.
 class Lane {
  public:
-  explicit Lane(size_t depth);
-  ~Lane();
-
+  explicit Lane(size_t depth, unsigned threads = 1);
   void push(std::function<void()> job);
   void finish();
 
  private:
-  void work();
+  void work(const std::stop_token& stop);
 
   size_t depth_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::deque<std::function<void()>> jobs_;
+  size_t running_ = 0;
   std::exception_ptr failure_;
-  bool stopping_ = false;
-  std::thread thread_;
+  // Last, so that they stop before the rest is destroyed.
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace rocroot
