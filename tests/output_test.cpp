@@ -141,6 +141,7 @@ TEST_CASE("archives are reproducible and their tree hash is git's") {
   CHECK(box.sh("sed -n '/^# Julia/,$p' out/sdk.pins | python3 -c 'import sys, tomllib; "
                "print(tomllib.load(sys.stdin.buffer)[\"rocm_sdk\"][\"download\"][0][\"url\"])'") ==
         "https://host.invalid/a%20b/sdk." + format);
+  CHECK(has(box.sh("cat out/sdk.pins"), "Julia 1.12 cannot unpack") == (format == "tar.zst"));
   CHECK(box.sh("SOURCE_DATE_EPOCH=86400 rocroot build recipe.yaml >&2; TZ=UTC tar -tvf out/sdk." + format +
                " | awk '{print $2, $4}' | sort -u") == "0/0 1970-01-02");
 }

@@ -33,7 +33,7 @@ http_archive(
 # BinaryBuilder
 ArchiveSource("{url}", "{sha256}")
 
-# Julia (Artifacts.toml)
+# Julia (Artifacts.toml){julia_caveat}
 [rocm_{name}]
 git-tree-sha1 = "{tree}"
 
@@ -43,6 +43,10 @@ git-tree-sha1 = "{tree}"
 )",
       fmt::arg("url", url), fmt::arg("sha256", digests.sha256), fmt::arg("name", name),
       fmt::arg("tree", digests.git_tree_sha1),
+      fmt::arg("julia_caveat",
+               file.ends_with(".zst")
+                   ? "\n# Julia 1.12 cannot unpack this. For it, set archive: tar.gz or tar.xz."
+                   : ""),
       fmt::arg("links",
                !tree.find("amdgcn") && tree.find("lib/llvm/amdgcn") ? "lib/llvm/amdgcn:amdgcn" : ""));
 }
