@@ -1,5 +1,7 @@
 #include "archive/git_ids.h"
 
+#include <fcntl.h>
+
 #include <unordered_map>
 
 #include "base/error.h"
@@ -34,7 +36,7 @@ BlobIds blob_ids(const Tree& tree, const fs::path& folder) {
   parallel_for(unread.size(), [&](size_t i) {
     const auto [path, content] = unread[i];
     Hasher blob = start_git_blob(content->size);
-    for_each_block(folder / path->str(), [&](std::string_view block) { blob.add(block); });
+    File(folder / path->str(), O_RDONLY).for_each_block([&](std::string_view block) { blob.add(block); });
     ids.at(content) = blob.finish_raw();
   });
   return ids;

@@ -87,18 +87,15 @@ void add_file(TarWriter& tar, const File& file, uint64_t size) {
   const auto fail_changed = [&] { fail("{} changed while it was being archived", printable(file.name())); };
   if (file.size() != size) fail_changed();
   uint64_t offset = 0;
-  for (; offset + smallest_mapped <= size; offset += Compressor::largest_mapped) {
+  while (size - offset >= smallest_mapped) {
     check_interrupt();
     // If the file has left the page cache, this thread waits for the disk and the compressing ones do not.
     const uint64_t piece = std::min<uint64_t>(size - offset, Compressor::largest_mapped);
     tar.add_mapped(std::make_shared<const Mapping>(file, piece, offset, Mapping::Read::now));
+    offset += piece;
   }
-  for (std::array<char, 128 << 10> buffer; offset < size; offset += buffer.size()) {
-    check_interrupt();
-    const std::span<char> piece(buffer.data(), std::min<uint64_t>(size - offset, buffer.size()));
-    if (file.read_at(offset, piece) != piece.size()) fail_changed();
-    tar.add({piece.data(), piece.size()});
-  }
+  if (file.for_each_block([&](std::string_view block) { tar.add(block); }, offset, size) != size)
+    fail_changed();
 }
 
 void write_tar(const Tree& tree, const fs::path& folder, uint64_t time, Compressor& compressor) {

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -63,6 +64,21 @@ size_t File::read_at(uint64_t offset, std::span<char> buffer) const {
     done += count;
   }
   return done;
+}
+
+uint64_t File::for_each_block(const std::function<void(std::string_view)>& take, uint64_t offset,
+                              uint64_t end) const {
+  constexpr size_t fits_in_cpu_cache = 256 << 10;
+  std::array<char, fits_in_cpu_cache> buffer;
+  while (offset < end) {
+    check_interrupt();
+    const size_t wanted = std::min<uint64_t>(end - offset, buffer.size());
+    const size_t count = read_at(offset, {buffer.data(), wanted});
+    if (count > 0) take({buffer.data(), count});
+    offset += count;
+    if (count < wanted) break;
+  }
+  return offset;
 }
 
 void File::write_at(uint64_t offset, std::string_view bytes) const {
@@ -152,14 +168,11 @@ void replace_file(const fs::path& path, std::string_view bytes) {
 }
 
 void copy_file(const std::string& from, const File& to) {
-  const File source(from, O_RDONLY);
-  std::string buffer(std::min<uint64_t>(source.size() + 1, 1 << 20), '\0');
   uint64_t offset = 0;
-  while (const size_t count = source.read_at(offset, buffer)) {
-    check_interrupt();
-    to.write_at(offset, {buffer.data(), count});
-    offset += count;
-  }
+  File(from, O_RDONLY).for_each_block([&](std::string_view block) {
+    to.write_at(offset, block);
+    offset += block.size();
+  });
 }
 
 void make_folders(const fs::path& path) {

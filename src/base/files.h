@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +38,9 @@ class File {
 
   // Fills the buffer unless the file ends first.
   size_t read_at(uint64_t offset, std::span<char> buffer) const;
+  // Reads up to `end`, or the file's if that comes first, and returns where it stopped.
+  uint64_t for_each_block(const std::function<void(std::string_view)>& take, uint64_t offset = 0,
+                          uint64_t end = UINT64_MAX) const;
   void write_at(uint64_t offset, std::string_view bytes) const;
   // Allocates up front, which is faster for a large file and finds a full disk early.
   void reserve(uint64_t size) const;

@@ -8,15 +8,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/interrupt.h"
 #include "base/parallel.h"
 
 namespace rocroot {
-namespace {
-
-constexpr uint64_t fits_in_cpu_cache = 256 << 10;
-
-}  // namespace
 
 Hasher::Hasher(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   const EVP_MD* digest = algorithm == Algorithm::sha256 ? EVP_sha256() : EVP_sha1();
@@ -84,7 +78,7 @@ std::string sha256_of_fields(const Strings& fields) {
 
 std::string sha256_of_file(const std::string& path) {
   Hasher hasher;
-  for_each_block(path, [&](std::string_view block) { hasher.add(block); });
+  File(path, O_RDONLY).for_each_block([&](std::string_view block) { hasher.add(block); });
   return hasher.finish();
 }
 
@@ -94,27 +88,14 @@ std::string checksum_of_file(const std::string& path) {
   const uint64_t size = file.size();
   Strings pieces(size / piece_size + 1);
   parallel_for(pieces.size(), [&](size_t nth) {
-    std::string buffer(std::min(size + 1, fits_in_cpu_cache), '\0');
     uint64_t crc = 0;
-    for (uint64_t offset = nth * piece_size; offset < std::min(size, (nth + 1) * piece_size);
-         offset += buffer.size()) {
-      crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(buffer.data()),
-                            file.read_at(offset, buffer));
-    }
+    const auto add = [&](std::string_view block) {
+      crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(block.data()), block.size());
+    };
+    file.for_each_block(add, nth * piece_size, (nth + 1) * piece_size);
     pieces[nth] = fmt::format("{:016x}", crc);
   });
   return fmt::format("{} {}", size, join(pieces, " "));
-}
-
-void for_each_block(const std::string& path, const std::function<void(std::string_view)>& take) {
-  const File file(path, O_RDONLY);
-  std::string buffer(std::min(file.size() + 1, fits_in_cpu_cache), '\0');
-  for (uint64_t offset = 0;; offset += buffer.size()) {
-    check_interrupt();
-    const size_t count = file.read_at(offset, buffer);
-    take({buffer.data(), count});
-    if (count < buffer.size()) return;
-  }
 }
 
 }  // namespace rocroot

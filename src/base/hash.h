@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -37,6 +36,5 @@ std::string sha256_of_file(const std::string& path);
 // Its size and the CRC-64s of its pieces. Several times faster than sha256, and enough to tell two builds of
 // a program apart.
 std::string checksum_of_file(const std::string& path);
-void for_each_block(const std::string& path, const std::function<void(std::string_view)>& take);
 
 }  // namespace rocroot
