@@ -4,10 +4,8 @@
 #include "base/log.h"
 #include "commands/stages/build_stamp.h"
 #include "commands/stages/drafts.h"
-#include "commands/stages/interface.h"
 #include "commands/stages/own_inputs.h"
 #include "formats/manifest/manifest.h"
-#include "model/cache_sections.h"
 #include "probe/records.h"
 
 namespace rocroot {
@@ -42,15 +40,6 @@ std::optional<BuildResult> reuse_last_build(const Strings& key, const OutputFold
   log("up to date: nothing has changed since the last build");
   copy_manifest(folder.path() / specs[0]->name, options);
   return result;
-}
-
-// With this in the cache, a later bump need not fetch the release again.
-void keep_release_manifest(const Recipe& recipe, const RecipeTrial& trial, OutputFolder& folder) {
-  const Output& first = trial.outputs[0];
-  const std::string json = first.is_whole
-                               ? read_file(folder.draft(first.spec->name) / manifest_path, UINT64_MAX)
-                               : manifest_json(trial.whole);
-  store_cached_bytes(manifest_cache, release_cache_key(recipe), json);
 }
 
 // Adds the outputs' fingerprints to `files`. False if an output has been touched since it was published.
@@ -114,11 +103,8 @@ BuildResult run_build(const fs::path& recipe_path, const fs::path& folder_path, 
     return result;
   }
 
-  // Before the drafts are written, which uses up the staged files.
-  remember_interface(trial.whole.tree);
   const WrittenDrafts written = write_drafts(trial, staging, folder);
   result.outputs = written.summaries;
-  keep_release_manifest(recipe, trial, folder);
   copy_manifest(folder.draft(specs[0]->name), options);
   const Strings notes = folder.publish(written.drafts);
 
