@@ -1,10 +1,15 @@
-// What users stored with an earlier rocroot still opens, whole. tests/data/format-1 has such files.
+// What users stored with an earlier rocroot still opens, whole. Each folder of tests/data has the files of
+// one release.
 #include "support/fixtures.h"
 
 namespace rocroot {
 namespace {
 
-void copy_stored_files(const Sandbox& box) { box.sh("cp -r $SOURCE/tests/data/format-1/* ."); }
+// Catch runs the calling test once for each folder.
+void copy_stored_files(const Sandbox& box) {
+  const std::string folder = GENERATE("format-1", "format-1-rocroot-0.2");
+  box.sh(fmt::format("cp -r $SOURCE/tests/data/{}/* .", folder));
+}
 
 }  // namespace
 
@@ -28,8 +33,10 @@ TEST_CASE("a stored manifest differs in nothing that breaks from its own release
 TEST_CASE("a stored baseline hides the findings that it lists") {
   const Sandbox box;
   copy_stored_files(box);
-  REQUIRE(box.report("audit release-1.0.0.tar.gz").found("needed-missing").size() == 1);
-  CHECK(box.report("audit release-1.0.0.tar.gz --baseline baseline.json").json().at("findings").empty());
+  const std::string audit =
+      box.exists("core-2.0.0.tar.gz") ? "audit core-2.0.0.tar.gz" : "audit release-1.0.0.tar.gz";
+  REQUIRE(box.report(audit).found("needed-missing").size() == 1);
+  CHECK(box.report(audit + " --baseline baseline.json").json().at("findings").empty());
 }
 
 TEST_CASE("a stored recipe builds over its stored outputs and agrees with its kernel records") {
