@@ -50,7 +50,3 @@ controls:
 harness: [s_endpgm, s_code_end, s_nop, v_nop, s_delay_alu, s_clause, "[sv]_mov_b??", v_dual_mov_b32, v_pk_mov_b32, "v_accvgpr_*",
           s_set_vgpr_msb]
 incidental: ["s_wait*", "s_load_*", "s_setreg_imm32_b32", "global_wb", "global_prefetch_b8"]
-
-# The files that --scan reads.
-sources: ["*.c", "*.cc", "*.cpp", "*.cxx", "*.c++", "*.cppm", "*.cu", "*.cl", "*.hip"]
-headers: ["*.cuh", "*.h", "*.hh", "*.hpp", "*.hxx", "*.inc", "*.inl", "*.ipp", "*.tpp"]

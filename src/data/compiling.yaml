@@ -2,16 +2,8 @@
 
 # Programs that stand before the compiler in a command.
 launchers: [ccache, sccache, distcc, icecc, buildcache, env, nice, time]
-# hipcc compiles these as HIP without being told to.
-hipcc-compiles-as-hip: ["*.cpp", "*.cxx", "*.cc", "*.C", "*.cu"]
 rocm-compilers: [hipcc, "hipcc.*", "amdclang*"]
 cuda-compilers: [nvcc, "nvc++"]
-
-# By the name that -x gives them. Bazel's wrapper says rocm for hip. Files in any other language are passed over.
-languages:
-  hip: ["*.hip"]
-  c++: ["*.cpp", "*.cxx", "*.cc", "*.C", "*.c++", "*.cp"]
-  c: ["*.c"]
 
 # Flags whose value is the next argument, if it is not joined to them.
 takes-value: [-D, -U, -I, -L, -l, -B, -o, -x, -MF, -MT, -MQ, -MJ, -include, -include-pch, -imacros, -isystem, -iquote, -idirafter,

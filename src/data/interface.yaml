@@ -8,7 +8,6 @@ headers:
   # Nothing below these is read.
   other-projects: ["**/llvm/include/**", "**/clang/*/include/**", "**/rocm_sysdeps/**", "lib/*/**/include/**",
                       "libhipcxx/**", "**/llvm/lib/cmake/**"]
-  endings: [.h, .hh, .hpp, .hxx, .cuh]
   # Headers in these are reached only through public ones.
   private-folders: [internal, detail, details, "*_detail", impl, backend, "__*"]
   # Templates, GPU code, code for NVIDIA's platform and copies of other projects. Their

@@ -113,8 +113,7 @@ class OwnDeclarationReader {
 }  // namespace
 
 OwnDeclarations read_own_declarations(std::string_view text) {
-  const std::string code = without_comments(text);
-  return OwnDeclarationReader(tokens_of(code)).read();
+  return OwnDeclarationReader(tokens_of(text)).read();
 }
 
 }  // namespace rocroot

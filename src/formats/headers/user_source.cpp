@@ -5,6 +5,7 @@
 #include "formats/headers/own_declarations.h"
 #include "formats/headers/source_text.h"
 #include "model/api/public_interface.h"
+#include "model/source_kind.h"
 
 namespace rocroot {
 namespace {
@@ -27,9 +28,7 @@ void read_cmake_words(std::string_view text, UserSource& source) {
 }  // namespace
 
 bool is_source_name(std::string_view name) {
-  constexpr std::array endings{".c", ".cc", ".cpp", ".cxx", ".c++", ".hip", ".cu", ".inc", ".inl", ".ipp"};
-  return has_header_ending(name) || is_cmake_name(name) ||
-         any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
+  return source_kind(name) != SourceKind::other || is_cmake_name(name);
 }
 
 UserSource read_user_source(const std::string& path, std::string_view text) {

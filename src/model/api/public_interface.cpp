@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "model/api/api.h"
 #include "model/facts/file_facts.h"
+#include "model/source_kind.h"
 #include "model/tree/glob.h"
 #include "model/tree/resolve.h"
 
@@ -45,10 +46,7 @@ bool is_private_library(const TreePath& path) {
   return matches_any_glob(globs, path) && !any_wildcard_match(exceptions, path.name());
 }
 
-bool has_header_ending(std::string_view header) {
-  static const Strings endings = interface_data().at("headers").texts("endings");
-  return any_of(endings, [&](const std::string& ending) { return header.ends_with(ending); });
-}
+bool has_header_ending(std::string_view header) { return source_kind(header) == SourceKind::header; }
 
 bool is_public_header(std::string_view header) {
   static const Strings private_folders = interface_data().at("headers").texts("private-folders");

@@ -6,7 +6,7 @@
 #include "base/containers.h"
 #include "base/hash.h"
 #include "base/listing.h"
-#include "probe/compile/source_text.h"
+#include "formats/headers/source_text.h"
 
 namespace rocroot {
 namespace {
@@ -71,7 +71,9 @@ const InputWatch::FileText& InputWatch::text_of(const std::string& file) {
   if (presence(file) != Presence::file) return text;
   try {
     const std::string bytes = read_file(with_real_root(file, compiler_), largest_source);
-    text = {sha256(bytes), included_names(bytes)};
+    const Directives directives = read_directives(bytes);
+    text = {sha256(bytes), directives.includes};
+    append(text.included_names, directives.other_searches);
   } catch (const Error&) {
     inputs_[file] = changed_meanwhile;
   }

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/yaml.h"
+#include "model/source_kind.h"
 
 namespace rocroot {
 namespace {
@@ -52,17 +53,12 @@ Flag split_joined_value(const std::string& word) {
 
 Language language_of(const CommandLine& line, const std::string& named) {
   if (line.program_is_in("cuda-compilers")) return Language::other;
-  const auto is = [&](const std::string& language) {
-    if (!named.empty()) return named == language;
-    const Strings patterns = embedded_yaml("compiling.yaml").at("languages").texts(language);
-    return any_wildcard_match(patterns, line.file.native());
-  };
-  const bool is_hip_for_hipcc =
-      named.empty() && line.is_hipcc() &&
-      any_wildcard_match(compiling_list("hipcc-compiles-as-hip"), line.file.native());
-  if (is("hip") || named == "rocm" || is_hip_for_hipcc) return Language::hip;
-  if (is("c++")) return Language::cxx;
-  if (!is("c")) return Language::other;
+  const SourceKind kind = named.empty() ? source_kind(line.file.native()) : SourceKind::other;
+  const bool is_hip_for_hipcc = line.is_hipcc() && (kind == SourceKind::cxx || kind == SourceKind::cuda);
+  // Bazel's wrapper says rocm for hip.
+  if (kind == SourceKind::hip || named == "hip" || named == "rocm" || is_hip_for_hipcc) return Language::hip;
+  if (kind == SourceKind::cxx || named == "c++") return Language::cxx;
+  if (kind != SourceKind::c && named != "c") return Language::other;
   // g++ and clang++ take a .c file for C++.
   return named.empty() && has(fs::path(line.program).filename().native(), "++") ? Language::cxx : Language::c;
 }
@@ -127,8 +123,7 @@ CommandLine parse_command_line(const CompileCommand& command) {
   // Bear also records the runs that clang starts itself, and Bazel's extractors list each header with the
   // command of a source that includes it.
   const bool is_inner_run = contains(arguments, "-cc1") || contains(arguments, "-emit-pch");
-  const bool is_about_other_file =
-      !has_seen_source && line.file.extension().native().starts_with(".h") && line.file.extension() != ".hip";
+  const bool is_about_other_file = !has_seen_source && !is_compiled(source_kind(line.file.native()));
   if (!is_inner_run && !is_about_other_file) line.language = language_of(line, language);
   return line;
 }

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/parallel.h"
 #include "probe/figures.h"
-#include "probe/project/precompiled.h"
 
 namespace rocroot {
 namespace {
@@ -131,22 +130,10 @@ std::vector<Pass> run_passes(CompileSession& session, const ProjectUnits& projec
   if (open.empty()) return passes;
 
   Progress progress("compiling", ProgressUnit::items, open.size());
-  PrecompiledPasses precompiled(session, open);
   parallel_for(open.size(), [&](size_t i) {
-    if (!precompiled.try_pass(*open[i])) runner.compile(*open[i]);
+    runner.compile(*open[i]);
     progress.advance();
   });
-
-  for (auto again = precompiled.take_passes_to_repeat(); !again.empty();
-       again = precompiled.take_passes_to_repeat()) {
-    progress.add_to_total(again.size());
-    parallel_for(again.size(), [&](size_t i) {
-      runner.compile(*again[i]);
-      progress.advance();
-    });
-  }
-  precompiled.for_each_confirmed(
-      [&](Pass& pass, const TracedRun& run) { runner.conclude(pass, run, to_unoptimized_ir("/dev/null")); });
   return passes;
 }
 

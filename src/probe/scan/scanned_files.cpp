@@ -2,8 +2,8 @@
 
 #include "base/containers.h"
 #include "base/parallel.h"
-#include "base/yaml.h"
-#include "probe/compile/source_text.h"
+#include "formats/headers/source_text.h"
+#include "model/source_kind.h"
 
 namespace rocroot {
 namespace {
@@ -46,7 +46,7 @@ ScannedFiles read_scanned_files(const fs::path& path) {
   parallel_for(files.size(), [&](size_t i) {
     const std::string text = read_file(files[i].path, uint64_t{1} << 30);
     files[i].text = scan_text(text, files[i].path);
-    files[i].included_names = included_names(text);
+    files[i].included_names = read_directives(text).includes;
   });
 
   const IncludeGraph graph = include_graph(files);
@@ -60,9 +60,8 @@ ScannedFiles read_scanned_files(const fs::path& path) {
     if (!root.reaches.empty()) scanned.roots.push_back(root);
   };
 
-  const Strings sources = embedded_yaml("builtins.yaml").texts("sources");
   for (size_t i = 0; i < files.size(); ++i) {
-    if (!included.contains(i) || any_wildcard_match(sources, lower(files[i].path.native()))) add_root(i);
+    if (!included.contains(i) || is_compiled(source_kind(files[i].path.native()))) add_root(i);
   }
   // Headers that only include one another.
   for (size_t i = 0; i < files.size(); ++i) {
