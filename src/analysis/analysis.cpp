@@ -11,8 +11,7 @@ bool is_usable_library(const Tree& tree, const TreePath& path) {
   if (!real.is_file()) return false;
   const FileFacts& facts = facts_of(*real.entry);
   // A damaged one is there, and has its own finding.
-  return facts.elf || facts.is_linker_script || !facts.damage.empty() || real.entry->excluded ||
-         path.str().ends_with(".a");
+  return facts.elf || facts.is_linker_script || !facts.damage.empty() || path.str().ends_with(".a");
 }
 
 // lib comes first, and then the shallower folder.

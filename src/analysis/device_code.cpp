@@ -39,11 +39,7 @@ void add_archive(DeviceSupply& supply, const Resolution& archive, const std::str
   const Targets named = targets_in_name(opened_as.name());
   const FileFacts& facts = facts_of(*archive.entry);
   const Targets* held = lookup(facts.kpack, kernel_name);
-  if (archive.entry->excluded) {
-    // Its bytes were not read, so its name is all that there is to go by.
-    append(supply.row.targets, named);
-    if (named.empty()) supply.is_unknown = true;
-  } else if (held) {
+  if (held) {
     for (const Target& target : *held) {
       const bool fits_name =
           any_of(named, [&](const Target& name) { return code_is_relevant(name, target); });

@@ -79,7 +79,7 @@ const Module* Loader::module_at(const TreePath& path) {
   const Resolution real = resolve(tree_, path);
   if (!real.is_file()) return nullptr;
   const ElfFacts* elf = elf_of(*real.entry);
-  if (!elf && !real.entry->excluded && facts_of(*real.entry).damage.empty()) return nullptr;
+  if (!elf && facts_of(*real.entry).damage.empty()) return nullptr;
 
   Module& module = place->second.emplace();
   module.found_at = path;

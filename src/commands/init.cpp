@@ -99,7 +99,7 @@ PinResult run_init(const Strings& typed, const fs::path& recipe, const RunOption
     std::vector<PlacedSource> placed;
     for (size_t i = 0; i < sources.size(); ++i)
       placed.push_back({place_source(trees[i].tree, pins[i].file, trees[i].container), pins[i]});
-    result.toolchain = describe_release(std::move(placed)).toolchain;
+    result.toolchain = describe_release(std::move(placed)).manifest.toolchain;
   } catch (const Error& error) {
     if (error.cause() == Error::Cause::machine) throw;
     // The pins are right, and the recipe is the place to say how the sources fit together.

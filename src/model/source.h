@@ -17,8 +17,12 @@ struct Source {
   std::string file_name() const;
 };
 
+// Whether a download is kept in the cache, or is read as it arrives and later asked for in ranges.
+enum class Streaming { never, where_it_saves, always };
+
 struct FetchOptions {
   bool offline = false;
+  Streaming streaming = Streaming::never;
   Strings mirrors;
   unsigned retries = 4;
   std::chrono::seconds stall_timeout{30};

@@ -9,7 +9,7 @@ namespace rocroot {
 std::optional<TreePath> find_clang(const Tree& tree) {
   for (const std::string& pattern : layout_data().texts("clang")) {
     for (const TreePath& path : Glob(pattern).find(tree)) {
-      if (const Resolution real = resolve(tree, path); real.is_file() && !real.entry->excluded) return path;
+      if (resolve(tree, path).is_file()) return path;
     }
   }
   return std::nullopt;

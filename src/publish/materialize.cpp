@@ -50,8 +50,10 @@ FilesToWrite write_skeleton(const Tree& tree, const fs::path& folder) {
   for (const auto& [path, entry] : tree) {
     check_interrupt();
     std::string on_disk = folder.native() + "/" + path.str();
-    if (entry.is_directory()) make_folder(on_disk);
-    if (entry.is_directory() || entry.excluded) continue;
+    if (entry.is_directory()) {
+      make_folder(on_disk);
+      continue;
+    }
     if (entry.is_link()) {
       if (symlink(entry.target.c_str(), on_disk.c_str()) != 0) fail_errno("create the link", on_disk);
       continue;

@@ -7,7 +7,6 @@
 #include "base/log.h"
 #include "model/cache_sections.h"
 #include "source/fetch/fetch.h"
-#include "source/index/tree_of_index.h"
 #include "source/index/unpacker.h"
 #include "source/intake.h"
 
@@ -125,14 +124,33 @@ IndexedSource read_for_the_first_time(const Source& source, const LocalArchive& 
     if (local.has_changed()) fail("{} changed while it was read", name);
   }
   result.read.index.is_system_package = format->is_system_package;
-  store_index(result.fetched.sha256, result.read.index);
   return result;
+}
+
+// A hard link comes after the bytes of its file have gone by, so its own facts take a second look.
+void read_facts_of_hard_links(Index& index, const PlaceContent& place) {
+  std::deque<Content> contents;
+  std::vector<const Content*> wanted;
+  std::vector<IndexedEntry*> links;
+  for (IndexedEntry& entry : index.entries) {
+    if (!entry.own_facts || !inspector().may_want(entry.path)) continue;
+    place(contents.emplace_back(Content{.size = index.files[entry.file].size}), entry);
+    wanted.push_back(&contents.back());
+    links.push_back(&entry);
+  }
+  prefetch_contents(wanted);
+  for (size_t i = 0; i < links.size(); ++i) {
+    const OpenContent opened = open_content(contents[i]);
+    if (inspector().wants(links[i]->path, opened.bytes().substr(0, Inspector::head_size)))
+      links[i]->own_facts = pack_facts(inspector().read(links[i]->path, opened.bytes()).get());
+  }
 }
 
 SourceTree read_archive_source(const Source& source, const ReadOptions& options) {
   const LocalArchive local(source);
   std::optional<IndexedSource> indexed = from_cached_index(source, local, options.fetch);
-  if (!indexed) indexed = read_for_the_first_time(source, local, options);
+  const bool is_first_read = !indexed;
+  if (is_first_read) indexed = read_for_the_first_time(source, local, options);
   const Fetched& fetched = indexed->fetched;
   if (fetched.file && fetched.file->name() == source.location) local.remember(fetched.sha256);
 
@@ -150,13 +168,12 @@ SourceTree read_archive_source(const Source& source, const ReadOptions& options)
       content.place = InArchive{unpacker, entry.file};
     }
   };
-  std::vector<TreePath> without_facts;
-  for (const IndexedEntry& entry : index->entries) {
-    if (entry.type == EntryType::file && !index->files[entry.file].kind) without_facts.push_back(entry.path);
+  if (is_first_read) {
+    read_facts_of_hard_links(*index, place);
+    store_index(fetched.sha256, *index);
   }
   SourceTree result{take_tree(*index, place), fetched.sha256};
   if (index->is_system_package) result.container = Container::system_package;
-  for (const TreePath& path : without_facts) result.without_facts.insert(result.tree.at(path).content);
   return result;
 }
 
@@ -167,7 +184,6 @@ Index index_folder(const fs::path& folder) {
     if (!entry.is_file()) continue;
     index.files.push_back({.size = entry.content->size,
                            .sha256 = entry.content->sha256,
-                           .kind = inspector().kind_of(path),
                            .facts = pack_facts(entry.content->facts.get())});
   }
   return index;

@@ -11,8 +11,6 @@ struct SourceTree {
   Tree tree;
   std::string sha256;  // its pin
   Container container = Container::archive;
-  // Files that an earlier recipe excluded, and whose facts are therefore not in the index.
-  std::set<std::shared_ptr<const Content>> without_facts;
 };
 
 struct ReadOptions {

@@ -5,41 +5,14 @@
 #include "base/parallel.h"
 #include "formats/inspect/toolchain.h"
 #include "formats/manifest/manifest.h"
-#include "source/index/tree_of_index.h"
 
 namespace rocroot {
 
-PlacedSource read_placed_source(const Source& source, ReadOptions options, const Placement& placement,
-                                const Exclusion& excludes) {
-  options.keep.excludes = [&](const TreePath& member) {
-    if (!placement.from && !excludes) return false;
-    const std::optional<TreePath> path = likely_path(member, placement);
-    return !path || (excludes && excludes(*path, EntryType::file));
-  };
+PlacedSource read_placed_source(const Source& source, const ReadOptions& options,
+                                const Placement& placement) {
   const SourceTree read = read_source(source, options);
-  PlacedTree placed = place_source(read.tree, source.file_name(), read.container, placement);
-  Tree& tree = placed.layer.tree;
-  mark_excluded(tree, excludes);
-
-  std::vector<TreePath> unread;
-  for (const auto& [path, entry] : tree) {
-    if (!entry.excluded && read.without_facts.contains(entry.content)) unread.push_back(path);
-  }
-  read_facts_again(tree, unread);
-  return {std::move(placed), {source.file_name(), read.sha256}};
-}
-
-void mark_excluded(Tree& tree, const Exclusion& excludes) {
-  if (!excludes) return;
-  std::vector<TreePath> paths;
-  for (const auto& [path, entry] : tree) {
-    if (excludes(path, entry.type)) paths.push_back(path);
-  }
-  for (const TreePath& path : paths) {
-    Entry entry = tree.at(path);
-    entry.excluded = true;
-    tree.put(path, std::move(entry));
-  }
+  return {place_source(read.tree, source.file_name(), read.container, placement),
+          {source.file_name(), read.sha256}};
 }
 
 void for_each_source(const std::vector<Source>& sources, const std::function<void(size_t)>& job) {
@@ -87,7 +60,7 @@ Manifest describe_tree(Tree tree, bool has_hashes) {
   return manifest;
 }
 
-Manifest describe_release(std::vector<PlacedSource> sources) {
+Release describe_release(std::vector<PlacedSource> sources) {
   std::vector<Layer> layers;
   std::vector<ManifestSource> identities;
   for (PlacedSource& source : sources) {
@@ -96,13 +69,13 @@ Manifest describe_release(std::vector<PlacedSource> sources) {
     layers.push_back(std::move(source.placed.layer));
     identities.push_back(std::move(source.identity));
   }
-  Tree tree = overlay(layers).tree;
+  Layer whole = overlay(layers);
   layers.clear();
-  Manifest manifest = describe_tree(std::move(tree), true);
+  Manifest manifest = describe_tree(std::move(whole.tree), true);
   manifest.source = combined_source(identities);
   manifest.sources = identities.size() > 1 ? identities : std::vector<ManifestSource>();
   manifest.toolchain.source_sha256 = manifest.source.sha256;
-  return manifest;
+  return {std::move(manifest), std::move(whole.excluded)};
 }
 
 }  // namespace rocroot

@@ -12,13 +12,14 @@ struct PlacedSource {
   ManifestSource identity;
 };
 
-// Says of a path in the tree whether the recipe leaves it out. It may be null.
-using Exclusion = std::function<bool(const TreePath&, EntryType)>;
+struct Release {
+  Manifest manifest;
+  std::set<TreePath> excluded;  // the entries of its tree that the recipe leaves out
+};
 
-// Reads one source, finds its root, moves that to `into` and marks what is excluded.
-PlacedSource read_placed_source(const Source& source, ReadOptions options, const Placement& placement = {},
-                                const Exclusion& excludes = nullptr);
-void mark_excluded(Tree& tree, const Exclusion& excludes);
+// Reads one source, finds its root and moves that to `into`.
+PlacedSource read_placed_source(const Source& source, const ReadOptions& options,
+                                const Placement& placement = {});
 
 // Calls `job` with each source's number, several at once. The largest local ones start first.
 // A bad source does not stop the others, and the error names every one that is bad.
@@ -29,6 +30,6 @@ void for_each_source(const std::vector<Source>& sources, const std::function<voi
 Manifest describe_tree(Tree tree, bool has_hashes);
 
 // The same for the tree that these sources make together.
-Manifest describe_release(std::vector<PlacedSource> sources);
+Release describe_release(std::vector<PlacedSource> sources);
 
 }  // namespace rocroot

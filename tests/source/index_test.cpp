@@ -154,12 +154,16 @@ TEST_CASE("every compression gives the same files through its index, sparse ones
   CHECK(box.sh("diff -r -x .rocroot release out/sysroot").empty());
 }
 
-TEST_CASE("a large library that one recipe excluded has its facts for the next") {
+TEST_CASE("a large library that one recipe excluded is never written, and has its facts for the next") {
   const Sandbox box;
   box.library("gone/libgone.so.1");
-  box.library("release/lib/libbig.so.1",
-              {.source = "char big[2 << 20] = {1};", .needs = {"gone/libgone.so.1"}});
-  REQUIRE_EXIT(box.build("  exclude: [lib/libbig*]"), 0);
+  box.library("release/top/lib/libbig.so.1",
+              {.source = "char big[3 << 20] = {1};", .needs = {"gone/libgone.so.1"}});
+  box.write("release/top/lib/other", "other");
+  box.recipe("  exclude: [lib/libbig*]");
+  // No file may pass 1 MiB.
+  REQUIRE_EXIT(box.run("ulimit -f 1024; rocroot build recipe.yaml"), 0);
+  CHECK(bytes_read_from(box, "release.tar.gz", "rocroot init release.tar.gz") == 0);
   CHECK(box.report("audit release.tar.gz").found("needed-missing").size() == 1);
 }
 

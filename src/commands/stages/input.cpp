@@ -59,7 +59,7 @@ const Manifest& Input::manifest() {
   if (kind_ == Kind::manifest) return manifest_.emplace(read_manifest(path_));
   if (kind_ == Kind::directory)
     return manifest_.emplace(read_folder(inspector(), !options_.manifest.empty()));
-  return manifest_.emplace(describe_release({read_placed_source({path_}, {options_.fetch})}));
+  return manifest_.emplace(describe_release({read_placed_source({path_}, {options_.fetch})}).manifest);
 }
 
 Manifest Input::read_folder(const Inspector& inspector, bool with_hashes) {

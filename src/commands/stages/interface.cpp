@@ -29,7 +29,7 @@ void add_headers_below(const Tree& tree, const TreePath& folder, const std::stri
     const std::string name = prefix + std::string(path.below(folder));
     if (entry.is_directory() || is_unread_header(name) || is_past_limits(headers)) continue;
     const Resolution real = resolve(tree, path);
-    if (real.is_file() && !real.entry->excluded) {
+    if (real.is_file()) {
       headers.add(name, *real.entry->content);
     } else if (real.is_directory() && links_left > 0 && !path.is_within(real.path)) {
       add_headers_below(tree, real.path, name + "/", links_left - 1, headers);
@@ -48,7 +48,7 @@ FileSet headers_of(const Tree& tree) {
 FileSet cmake_files_of(const Tree& tree) {
   FileSet files;
   for (const auto& [path, entry] : tree) {
-    if (entry.is_file() && !entry.excluded && is_cmake_file(path) && is_interface_file(path))
+    if (entry.is_file() && is_cmake_file(path) && is_interface_file(path))
       files.add(path.str(), *entry.content);
   }
   return files;

@@ -10,22 +10,59 @@
 namespace rocroot {
 namespace {
 
-void remove_excluded(Workspace& workspace) {
-  const Tree& tree = workspace.tree();
-  std::vector<TreePath> paths;
-  for (const auto& [path, entry] : tree) {
-    if (entry.excluded && all_of(tree.below(path), [](const auto& held) { return held.second.excluded; }))
-      paths.push_back(path);
+// What a recipe excludes stays in the tree while that is normalized, so that links and paths which lead to it
+// keep their meaning. Meanwhile its files have neither facts nor bytes, so no pass reads or edits them.
+class Excluded {
+ public:
+  explicit Excluded(std::set<TreePath> paths) : paths_(std::move(paths)) {}
+
+  Tree hide_files(Tree tree) {
+    for (const TreePath& path : paths_) {
+      const Entry* entry = tree.find(path);
+      if (!entry || !entry->is_file()) continue;
+      const auto blank = std::make_shared<const Content>(
+          Content{.size = entry->content->size, .sha256 = entry->content->sha256});
+      hidden_[blank] = entry->content;
+      tree.put(path, Entry::file(blank, entry->mode));
+    }
+    return tree;
   }
-  workspace.actor = excluded_by_source;
-  workspace.erase_with_links(paths);
-  // What is left is a folder that was named for another target, and holds a file for ours.
-  Tree kept = tree;
-  for (const auto& [path, entry] : tree) {
-    if (entry.excluded) kept.put(path, {});
+
+  // Returns the tree as it was before, with the hidden files put back.
+  Tree remove_from(Workspace& workspace) {
+    if (paths_.empty()) return workspace.tree();
+    // A fault in what is left out is of no interest.
+    std::erase_if(workspace.findings,
+                  [&](const Finding& finding) { return paths_.contains(TreePath(finding.path)); });
+    follow_renames(workspace.changes);
+    Tree before = workspace.tree();
+    std::vector<TreePath> going;
+    const auto is_excluded = [&](const auto& each) { return paths_.contains(each.first); };
+    for (const TreePath& path : paths_) {
+      const Entry* entry = workspace.tree().find(path);
+      // A folder that is named for another target may hold a file for ours.
+      if (!entry || !all_of(workspace.tree().below(path), is_excluded)) continue;
+      going.push_back(path);
+      if (const auto* content = lookup(hidden_, entry->content))
+        before.put(path, Entry::file(*content, entry->mode));
+    }
+    workspace.actor = excluded_by_source;
+    workspace.erase_with_links(going);
+    return before;
   }
-  workspace.narrow_to(std::move(kept));
-}
+
+ private:
+  void follow_renames(const std::vector<Change>& changes) {
+    for (const Change& change : changes) {
+      if (change.action != ChangeAction::moved) continue;
+      paths_.erase(TreePath(change.path));
+      if (paths_.erase(TreePath(change.from)) > 0) paths_.insert(TreePath(change.path));
+    }
+  }
+
+  std::set<TreePath> paths_;
+  std::map<std::shared_ptr<const Content>, std::shared_ptr<const Content>> hidden_;  // by their blanks
+};
 
 Findings idle_excludes(const Recipe& recipe, const Tree& tree) {
   Findings findings;
@@ -62,15 +99,15 @@ Recipe open_recipe(const fs::path& path, const Variables& overrides) {
 
 Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options,
                  const std::vector<const OutputSpec*>& shipped) {
-  Manifest release = read_sources(recipe, staging, options, shipped);
-  Workspace workspace(std::move(release.tree), staging);
-  workspace.findings = idle_excludes(recipe, workspace.tree());
+  auto [release, excluded_paths] = read_sources(recipe, staging, options, shipped);
+  const Findings idle = idle_excludes(recipe, release.tree);
+  Excluded excluded(std::move(excluded_paths));
+  Workspace workspace(excluded.hide_files(std::move(release.tree)), staging);
   normalize(workspace, recipe.normalize);
   if (recipe.normalize.paths) relocate_wheel_search_paths(workspace);
-  Prepared prepared{.untouched = workspace.tree(),
-                    .first_recipe_change = release.changes.size() + workspace.changes.size()};
-  if (any_of(workspace.tree(), [](const auto& each) { return each.second.excluded; }))
-    remove_excluded(workspace);
+  Prepared prepared{.first_recipe_change = release.changes.size() + workspace.changes.size()};
+  prepared.untouched = excluded.remove_from(workspace);
+  workspace.findings.insert(workspace.findings.begin(), idle.begin(), idle.end());
   run_steps(workspace, recipe.steps, {recipe.folder, recipe.targets, prepared.inputs});
 
   append(release.changes, workspace.changes);

@@ -6,10 +6,13 @@
 #include "model/gpu/target_files.h"
 #include "publish/verify.h"
 #include "source/intake.h"
-#include "source/release.h"
+#include "source/layout/library_folder.h"
 
 namespace rocroot {
 namespace {
+
+// Says of a path in the tree whether the recipe leaves it out.
+using Exclusion = std::function<bool(const TreePath&, EntryType)>;
 
 // Null if the recipe leaves nothing of this source out.
 Exclusion exclusion_of(const Recipe& recipe, const RecipeSource& source) {
@@ -21,6 +24,21 @@ Exclusion exclusion_of(const Recipe& recipe, const RecipeSource& source) {
       return true;
     return recipe.drop_other_targets && serves_only_other_targets(path, all_targets);
   };
+}
+
+// A source's root is known only once all of it has been read, so any folder above a member may be it.
+bool may_be_left_out(const TreePath& member, const RecipeSource& source, const Exclusion& excludes) {
+  if (source.from) {
+    return !member.is_within(*source.from) ||
+           (excludes && excludes(source.into / member.below(*source.from), EntryType::file));
+  }
+  if (!excludes) return false;
+  for (const TreePath& name : {member, place_in_lib(member)}) {
+    for (std::string_view rest = name.str(); !rest.empty(); rest = after(rest, "/")) {
+      if (excludes(source.into / rest, EntryType::file)) return true;
+    }
+  }
+  return false;
 }
 
 // A build of the whole tree stages it as it is read. Any other build reads a second time just what it ships,
@@ -69,8 +87,8 @@ PlacedSource place_earlier_output(const RecipeSource& source, uint32_t source_nu
 
 }  // namespace
 
-Manifest read_sources(const Recipe& recipe, Staging& staging, const FetchOptions& options,
-                      const std::vector<const OutputSpec*>& shipped) {
+Release read_sources(const Recipe& recipe, Staging& staging, const FetchOptions& options,
+                     const std::vector<const OutputSpec*>& shipped) {
   std::vector<PlacedSource> placed(recipe.sources.size());
   const bool has_several = recipe.sources.size() > 1;
   std::vector<Source> places;
@@ -80,16 +98,23 @@ Manifest read_sources(const Recipe& recipe, Staging& staging, const FetchOptions
     const uint32_t number = has_several ? i + 1 : 0;
     const Exclusion excludes = exclusion_of(recipe, source);
     if (source.sysroot.empty()) {
-      const ReadOptions read{options, keep_for(shipped, staging), number};
-      placed[i] = read_placed_source(source.pinned, read, {source.from, source.into}, excludes);
+      ReadOptions read{options, keep_for(shipped, staging), number};
+      read.keep.bars_from_disk = [&](const TreePath& member) {
+        return may_be_left_out(member, source, excludes);
+      };
+      placed[i] = read_placed_source(source.pinned, read, {source.from, source.into});
     } else {
       placed[i] = place_earlier_output(source, number);
-      mark_excluded(placed[i].placed.layer.tree, excludes);
+    }
+    if (!excludes) return;
+    Layer& layer = placed[i].placed.layer;
+    for (const auto& [path, entry] : layer.tree) {
+      if (excludes(path, entry.type)) layer.excluded.insert(layer.excluded.end(), path);
     }
   });
   // An earlier output goes on naming the release that it was built from.
   if (!has_several && !recipe.sources[0].sysroot.empty())
-    return describe_tree(placed[0].placed.layer.tree, true);
+    return {describe_tree(placed[0].placed.layer.tree, true), placed[0].placed.layer.excluded};
   return describe_release(std::move(placed));
 }
 

@@ -23,6 +23,14 @@ void read_binary_facts(std::string_view elf, FileFacts& facts) {
     fail("its {} is blank, and it has no {} to say where the device code went", fatbin_section,
          kpack_reference_section);
   }
+  for (const Bundle& bundle : bundles) {
+    if (bundle.compression) continue;
+    for (const BundleEntry& entry : bundle.entries) {
+      if (entry.size > 0)
+        facts.code_places.push_back(
+            {entry.target, {fatbin->offset + bundle.offset + entry.offset, entry.size}});
+    }
+  }
   facts.bundles = group_bundles(bundles);
   for (const BundleGroup& group : facts.bundles) append(facts.device_targets, group.targets);
   sort_unique(facts.device_targets);

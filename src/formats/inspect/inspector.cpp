@@ -18,12 +18,14 @@ namespace {
 constexpr size_t largest_build_file = 16 << 20;
 
 // What a file's name says about how to read it. `inert` files, such as headers, are never opened.
+// The folder does not count, so a source's facts hold wherever its root is found and put.
 enum class NameKind { other, inert, library, cmake, pkgconfig, kpack, description };
 
 NameKind kind_of_name(const TreePath& path) {
   static const Strings descriptions = [] {
     Strings paths{std::string(manifest_path)};
     for (const auto& [key, value] : layout_data().at("descriptions").members()) append(paths, value->texts());
+    for (std::string& each : paths) each = std::string(TreePath(each).name());
     return paths;
   }();
   static const Strings inert_endings = layout_data().texts("never-inspected");
@@ -33,9 +35,7 @@ NameKind kind_of_name(const TreePath& path) {
   if (is_pkgconfig_file(path)) return NameKind::pkgconfig;
   if (is_kpack_file(path)) return NameKind::kpack;
   if (is_library_name(path.name())) return NameKind::library;
-  if (any_of(descriptions, [&](const std::string& known) { return path.str().ends_with(known); }))
-    return NameKind::description;
-  return NameKind::other;
+  return contains(descriptions, path.name()) ? NameKind::description : NameKind::other;
 }
 
 // A library's name may also hold a linker script, or a note that stands in for it.
@@ -71,9 +71,8 @@ std::shared_ptr<const FileFacts> read_facts(const TreePath& path, std::string_vi
       read_binary_facts(bytes, *facts);
     } else if (kind == NameKind::library) {
       read_library_stand_in(bytes, *facts);
-    } else if (kind == NameKind::description) {
-      facts->text = bytes;
-    } else if (kind == NameKind::other) {
+    } else if (kind == NameKind::description || kind == NameKind::other) {
+      if (kind == NameKind::description) facts->text = bytes;
       facts->interpreter = unusual_interpreter(bytes);
     } else if (bytes.size() <= largest_build_file) {
       take_build_file_facts(kind == NameKind::cmake ? read_cmake(bytes) : read_pkgconfig(bytes), bytes,

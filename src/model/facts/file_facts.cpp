@@ -14,7 +14,7 @@ const Strings& all_fact_kinds() {
 
 const FileFacts& facts_of(const Entry& entry) {
   static const FileFacts none;
-  return entry.content && entry.content->facts && !entry.excluded ? *entry.content->facts : none;
+  return entry.content && entry.content->facts ? *entry.content->facts : none;
 }
 
 const ElfFacts* library_of(const TreePath& path, const Entry& entry) {

@@ -41,6 +41,17 @@ struct BundleGroup {
   }
 };
 
+// Where a code object of an uncompressed bundle lies in its library.
+struct CodePlace {
+  Target target;
+  ByteRange range;
+
+  static void fields(auto& self, auto& field) {
+    field("target", self.target);
+    field("range", self.range);
+  }
+};
+
 // The sorted numbers of the units that an archive has code for, by the name of the target.
 using UnitsByTarget = std::map<std::string, std::vector<uint64_t>>;
 
@@ -54,6 +65,7 @@ struct FileFacts {
   std::optional<ElfFacts> elf;
   Targets device_targets;  // of the offload bundles in it
   std::vector<BundleGroup> bundles;
+  std::vector<CodePlace> code_places;  // not stored in a manifest
   std::optional<KpackReference> kpack_reference;
   KpackContents kpack;
   std::map<std::string, UnitsByTarget> kpack_units;  // by kernel name

@@ -99,6 +99,11 @@ OpenContent open_content(const Content& content) {
   fail("a manifest does not hold the bytes of its files; give the tarball, tree or recipe");
 }
 
+OpenContent open_content_without(const Content& content, const std::vector<ByteRange>& unneeded) {
+  const InArchive* archived = place_in_archive(content);
+  return archived ? archived->archive->open_without(archived->file, unneeded) : open_content(content);
+}
+
 std::string read_content(const Content& content) { return std::string(open_content(content).bytes()); }
 
 void copy_content(const Content& content, const File& to) {

@@ -31,6 +31,18 @@ class OpenContent {
   std::shared_ptr<const void> owner_;
 };
 
+struct ByteRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+
+  uint64_t end() const { return offset + size; }
+
+  static void fields(auto& self, auto& field) {
+    field("offset", self.offset);
+    field("size", self.size);
+  }
+};
+
 // Unpacks the files of one archive, which are known by their numbers. source/ implements it.
 // Each function checks the bytes against their hash, and may be called from any thread.
 class Unpacker {
@@ -42,6 +54,7 @@ class Unpacker {
 
   virtual ~Unpacker() = default;
   virtual OpenContent open(size_t file) = 0;
+  virtual OpenContent open_without(size_t file, const std::vector<ByteRange>& unneeded) = 0;
   virtual void prefetch(const std::vector<size_t>& files) = 0;
   virtual void unpack(const std::vector<Order>& orders) = 0;
 };
@@ -87,6 +100,10 @@ Content content_in_memory(std::string bytes);
 
 // These throw if the content has no bytes, or if they are no longer what its hash says.
 OpenContent open_content(const Content& content);
+// The same, for a caller that will not look at some ranges. Of a file in an archive, those are neither
+// unpacked nor downloaded, and may read as zeros. All other bytes are at their offsets, and are checked
+// against the index.
+OpenContent open_content_without(const Content& content, const std::vector<ByteRange>& unneeded);
 std::string read_content(const Content& content);
 // `to` is an empty file that has a name, such as one from Staging::create().
 void copy_content(const Content& content, const File& to);

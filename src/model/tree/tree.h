@@ -25,8 +25,6 @@ struct Entry {
   uint32_t mode = 0755;
   std::shared_ptr<const Content> content;
   std::string target;
-  // Left out by the recipe. Such an entry stays, with no bytes, until the links to it have been found.
-  bool excluded = false;
 
   static Entry file(std::shared_ptr<const Content> content, uint32_t mode) {
     return {EntryType::file, mode, std::move(content)};

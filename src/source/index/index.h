@@ -18,10 +18,7 @@ struct IndexedFile {
   uint64_t size = 0;
   std::string sha256;
   std::string git_blob_id;  // raw; empty if it was not asked for
-  // Inspector::kind_of the name that its facts were read under. Absent if they were not read: that would have
-  // put a large file on the disk which the recipe excludes.
-  std::optional<int> kind;
-  std::string facts;  // packed
+  std::string facts;        // packed
   // Small build files and scripts are held whole, since normalization reads them on every build.
   std::optional<std::string> bytes;
   // Where it starts in the unpacked stream. Absent if it can only be had by reading the archive in order.
@@ -33,7 +30,6 @@ struct IndexedFile {
     field("size", self.size);
     field("sha256", self.sha256);
     field("git_blob_id", self.git_blob_id);
-    field("kind", self.kind);
     field("facts", self.facts);
     field("bytes", self.bytes);
     field("offset", self.offset);
@@ -47,6 +43,8 @@ struct IndexedEntry {
   uint32_t mode = 0;
   std::string target;
   size_t file = 0;  // a file's place in Index::files
+  // For a hard link whose name gives it other facts than its file has, as x.cmake and x.in would. Packed.
+  std::optional<std::string> own_facts;
 
   static void fields(auto& self, auto& field) {
     field("path", self.path);
@@ -54,6 +52,7 @@ struct IndexedEntry {
     field("mode", self.mode);
     field("target", self.target);
     field("file", self.file);
+    field("own_facts", self.own_facts);
   }
 };
 
@@ -74,5 +73,10 @@ struct Index {
 // `name` is an archive's sha256, or a folder's fingerprint. A damaged index reads as absent.
 std::optional<Index> load_index(const std::string& name);
 void store_index(const std::string& name, const Index& index);
+
+// Gives the content of a file its place and its source. The rest is set already.
+using PlaceContent = std::function<void(Content&, const IndexedEntry&)>;
+// Under the source's own names. The entries and the facts are moved out of the index.
+Tree take_tree(Index& index, const PlaceContent& place);
 
 }  // namespace rocroot

@@ -5,6 +5,7 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "formats/inspect/inspector.h"
 #include "source/index/scanner.h"
 
 namespace rocroot {
@@ -44,6 +45,8 @@ class Indexer {
       if (entry.is_file() && apple_doubles_.contains(file)) continue;
       if (const size_t* with_bytes = lookup(bytes_came_later_, file)) file = *with_bytes;
       index_.entries.push_back({path, entry.type, entry.mode, entry.target, file});
+      if (entry.is_file() && inspector().kind_of(path) != kinds_[file])
+        index_.entries.back().own_facts.emplace();
     }
     return {std::move(index_), std::move(staged)};
   }
@@ -84,8 +87,9 @@ class Indexer {
 
     IndexedFile& file = index_.files.emplace_back(IndexedFile{.size = member.size, .offset = member.offset});
     may_be_apple_double_ = member.path.name().starts_with("._");
-    const bool is_excluded = keep_.excludes && keep_.excludes(member.path);
-    scanner_.begin({std::move(member.path), number, &file, !is_excluded && keeps_files(), is_excluded});
+    const bool is_barred = keep_.bars_from_disk && keep_.bars_from_disk(member.path);
+    kinds_.push_back(inspector().kind_of(member.path));
+    scanner_.begin({std::move(member.path), number, &file, !is_barred && keeps_files(), is_barred});
   }
 
   void add_bytes(std::string_view bytes) {
@@ -116,6 +120,7 @@ class Indexer {
   Tree tree_;
   std::vector<HardLink> early_hard_links_;     // which came before the file that they name
   std::map<size_t, size_t> bytes_came_later_;  // from an rpm's empty first name to its last
+  std::vector<int> kinds_;                     // of the name that each file's facts are read under
   std::set<size_t> apple_doubles_;
   bool may_be_apple_double_ = false;
   // Last, so that its threads stop before the index is destroyed.

@@ -16,14 +16,14 @@ struct Keep {
 
   Files files = Files::none;
   Staging* staging = nullptr;  // needed unless `files` is none
-  // Files that never reach the disk. It may be null.
-  std::function<bool(const TreePath&)> excludes;
+  // Says which files must not reach the disk, not even to have their facts read. It may be null.
+  std::function<bool(const TreePath&)> bars_from_disk;
   // For a tree that will be packed again. They cost less here than in a pass of their own.
   bool git_blob_ids = false;
 };
 
 struct FirstRead {
-  Index index;
+  Index index;                      // in which IndexedEntry::own_facts are yet to be read
   std::map<size_t, Staged> staged;  // by their places in Index::files
 };
 

@@ -1,5 +1,7 @@
 #include "source/index/scanner.h"
 
+#include <unistd.h>
+
 #include "base/interrupt.h"
 #include "base/work_folder.h"
 #include "formats/archive/git_ids.h"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr size_t block_size = 1 << 20;
 constexpr size_t blocks_in_flight = 14;
-// A file up to this size is inspected in memory, and a larger one through the disk.
+// A file up to this size is inspected in memory, and a larger one through the disk if it may go there.
 constexpr size_t largest_gathered = 1 << 20;
 // Up to this size, copying a file once more is cheaper than creating it in one folder and renaming it to
 // another.
@@ -24,6 +26,11 @@ constexpr size_t largest_held = 256 << 10;
 constexpr uint64_t most_held = 32 << 20;
 
 size_t lane_depth() { return job_count() > 1 ? blocks_in_flight : 0; }
+
+uint64_t memory_to_spare() {
+  static const uint64_t third_of_all = sysconf(_SC_PHYS_PAGES) / 3 * sysconf(_SC_PAGESIZE);
+  return third_of_all;
+}
 
 bool lies_within(std::string_view bytes, const std::vector<char>& buffer) {
   const std::less<> is_before;
@@ -65,8 +72,6 @@ void Scanner::send() {
 
 void Scanner::begin(Job job) {
   start_in_stream_ = job.file->offset;
-  const bool reads_facts = !job.is_excluded || job.file->size <= largest_gathered;
-  if (reads_facts) job.file->kind = inspector().kind_of(job.path);
   current_ = std::make_shared<Incoming>(Incoming{std::move(job)});
   offset_ = 0;
   if (current_->job.file->size == 0) note({});
@@ -105,7 +110,7 @@ void Scanner::add_zeros(uint64_t size) {
 
 // Notes the bytes as one slice, or as several if entry points lie among them.
 void Scanner::note(std::string_view bytes) {
-  if (offset_ == 0 && current_->job.file->kind)
+  if (offset_ == 0)
     current_->is_inspected = inspector().wants(current_->job.path, bytes.substr(0, Inspector::head_size));
   do {
     Slice slice{current_, offset_, bytes};
@@ -146,19 +151,23 @@ void Scanner::hash(const Slice& slice) {
 
 void Scanner::store(const Slice& slice) {
   check_interrupt();
-  if (slice.incoming->job.file->size <= largest_gathered) {
-    store_small(slice);
+  const auto& [job, is_inspected] = *slice.incoming;
+  if (job.file->size <= (job.is_barred_from_disk && is_inspected ? memory_to_spare() : largest_gathered)) {
+    store_in_memory(slice);
   } else {
-    store_large(slice);
+    store_on_disk(slice);
   }
 }
 
-void Scanner::store_small(const Slice& slice) {
+void Scanner::store_in_memory(const Slice& slice) {
   const auto& [job, is_inspected] = *slice.incoming;
   IndexedFile& file = *job.file;
   std::string_view bytes = slice.bytes;
   if (bytes.size() < file.size) {
-    if (slice.offset == 0) gathered_.clear();
+    if (slice.offset == 0) {
+      gathered_.clear();
+      gathered_.reserve(file.size);
+    }
     gathered_ += bytes;
     if (!slice.is_last()) return;
     bytes = gathered_;
@@ -186,7 +195,7 @@ void Scanner::store_small(const Slice& slice) {
   own_file.close();
 }
 
-void Scanner::store_large(const Slice& slice) {
+void Scanner::store_on_disk(const Slice& slice) {
   const auto& [job, is_inspected] = *slice.incoming;
   IndexedFile& file = *job.file;
   if (!job.is_staged && !is_inspected) return;

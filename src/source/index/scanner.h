@@ -24,7 +24,7 @@ class Scanner {
     // Its size and offset are set. The rest is filled in by the time that finish() returns.
     IndexedFile* file = nullptr;
     bool is_staged = false;
-    bool is_excluded = false;
+    bool is_barred_from_disk = false;
   };
 
   // `staging` may be null if no job is staged. `entry_points` grows while the archive is read.
@@ -64,8 +64,8 @@ class Scanner {
   void send();
   void hash(const Slice& slice);
   void store(const Slice& slice);
-  void store_small(const Slice& slice);
-  void store_large(const Slice& slice);
+  void store_in_memory(const Slice& slice);
+  void store_on_disk(const Slice& slice);
 
   Staging* staging_;
   bool takes_git_blob_ids_;
@@ -85,7 +85,7 @@ class Scanner {
 
   // The store lane's.
   std::map<size_t, Staged> staged_;
-  std::string gathered_;  // a small file that came in several slices
+  std::string gathered_;  // a file that is inspected in memory, and came in several slices
   uint64_t held_in_index_ = 0;
   File own_file_;
   File pack_;

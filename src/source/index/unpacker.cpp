@@ -49,6 +49,10 @@ class IndexedArchive : public Unpacker {
     return open_content(kept_.at(file));
   }
 
+  OpenContent open_without(size_t file, const std::vector<ByteRange>& /*unneeded*/) override {
+    return open(file);
+  }
+
   void prefetch(const std::vector<size_t>& files) override {
     const std::lock_guard lock(mutex_);
     if (last_opened_ && contains(files, *last_opened_)) last_opened_.reset();

@@ -43,4 +43,13 @@ Tree with_libraries_in_lib(const Tree& package) {
   return result;
 }
 
+TreePath place_in_lib(const TreePath& member) {
+  static const Globs folders = make_globs(packaging_data().texts("library-folders"));
+  for (TreePath folder = member.parent(); !folder.is_root(); folder = folder.parent()) {
+    if (any_of(folders, [&](const Glob& glob) { return glob.matches(folder); }))
+      return TreePath("usr/lib") / member.below(folder);
+  }
+  return member;
+}
+
 }  // namespace rocroot

@@ -12,5 +12,7 @@ namespace rocroot {
 
 // `package` is under the package's own names. One that has no such folder comes back as it is.
 Tree with_libraries_in_lib(const Tree& package);
+// Where a member of such a package may move to. Any other path comes back as it is.
+TreePath place_in_lib(const TreePath& member);
 
 }  // namespace rocroot

@@ -22,8 +22,8 @@ std::string describe_entry(const Entry& entry) {
 // Whether any other entry may take its place. A folder that holds something wanted must stay.
 bool gives_way(const Layer& layer, const TreePath& path) {
   if (layer.stand_ins.contains(path)) return true;
-  const auto is_excluded = [](const auto& each) { return each.second.excluded; };
-  return layer.tree.at(path).excluded && all_of(layer.tree.below(path), is_excluded);
+  const auto is_excluded = [&](const auto& each) { return layer.excluded.contains(each.first); };
+  return layer.excluded.contains(path) && all_of(layer.tree.below(path), is_excluded);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Layer overlay(const std::vector<Layer>& layers) {
 
       if (const Entry* earlier = merged.tree.find(path)) {
         if (earlier->is_directory() && entry.is_directory()) {
-          if (!entry.excluded) merged.tree.put(path, entry);
+          if (!layer.excluded.contains(path)) merged.excluded.erase(path);
           continue;
         }
         if (gives_way(layer, path)) continue;
@@ -54,11 +54,14 @@ Layer overlay(const std::vector<Layer>& layers) {
                                         printable(layer.name)));
           continue;
         }
+        for (const auto& [held, held_entry] : merged.tree.below(path)) merged.excluded.erase(held);
+        merged.excluded.erase(path);
         merged.tree.erase(path);
         merged.stand_ins.erase(path);
       }
       merged.tree.put(path, entry);
       if (layer.stand_ins.contains(path)) merged.stand_ins.insert(path);
+      if (layer.excluded.contains(path)) merged.excluded.insert(path);
     }
   }
   if (clashes.empty()) return merged;

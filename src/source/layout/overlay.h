@@ -12,6 +12,8 @@ struct Layer {
   Tree tree;
   // Links that only stand for what another layer has at the same path, and give way to it.
   std::set<TreePath> stand_ins;
+  // What the recipe leaves out. It is still in the tree, so that the links to it can be found.
+  std::set<TreePath> excluded;
 };
 
 // Folders merge. Of equal files or links at one path the first is kept, and an excluded entry gives way.

@@ -2,11 +2,9 @@
 
 #include "base/containers.h"
 #include "base/error.h"
-#include "formats/inspect/inspector.h"
 #include "model/layout.h"
 #include "model/packaging.h"
 #include "model/tree/glob.h"
-#include "source/index/tree_of_index.h"
 #include "source/layout/library_folder.h"
 
 namespace rocroot {
@@ -150,7 +148,6 @@ Layer move_root(const Tree& source, const TreePath& root, const TreePath& into, 
   static const Strings scaffolding = packaging_data().texts("wheel-scaffolding");
   const bool is_wheel = is_wheel_root(root.str()) && root.parent().is_root();
   Layer layer;
-  std::vector<TreePath> misread;
   for (const auto& [old_path, entry] : source.below(root)) {
     const std::string_view inside = old_path.below(root);
     if (is_wheel && contains(scaffolding, before(inside, "/"))) continue;
@@ -161,12 +158,9 @@ Layer move_root(const Tree& source, const TreePath& root, const TreePath& into, 
     } else if (entry.is_link()) {
       if (const auto end = end_inside_root(old_path, entry.target, root, container))
         moved.target = (into / end->str()).relative_to(path.parent());
-    } else if (entry.is_file() && inspector().kind_of(path) != inspector().kind_of(old_path)) {
-      misread.push_back(path);
     }
     layer.tree.put(path, std::move(moved));
   }
-  read_facts_again(layer.tree, misread);
   return layer;
 }
 
@@ -189,17 +183,6 @@ PlacedTree place_source(const Tree& as_packed, const std::string& name, Containe
     if (roots.size() == 1 && placement.into.is_root()) placed.root = roots[0];
     return placed;
   });
-}
-
-std::optional<TreePath> likely_path(const TreePath& member, const Placement& placement) {
-  if (placement.from) {
-    if (!member.is_within(*placement.from)) return std::nullopt;
-    return placement.into / member.below(*placement.from);
-  }
-  for (std::string_view rest = member.str(); has(rest, "/"); rest = after(rest, "/")) {
-    if (is_root_name(before(rest, "/"))) return placement.into / rest;
-  }
-  return placement.into / member.str();
 }
 
 }  // namespace rocroot

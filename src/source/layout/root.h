@@ -32,7 +32,4 @@ struct PlacedTree {
 PlacedTree place_source(const Tree& as_packed, const std::string& name, Container container,
                         const Placement& placement = {});
 
-// Where a member is likely to end up, before the whole archive has been seen. Empty if it will be left out.
-std::optional<TreePath> likely_path(const TreePath& member, const Placement& placement);
-
 }  // namespace rocroot

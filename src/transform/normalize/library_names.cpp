@@ -41,7 +41,7 @@ void rename_in_build_files(Workspace& workspace, const Renames& renames) {
   for (const auto& [path, entry] : workspace.tree().notable()) {
     const bool may_name_libraries =
         is_cmake_file(path) || is_pkgconfig_file(path) || facts_of(entry).is_linker_script;
-    if (entry.is_file() && !entry.excluded && may_name_libraries) files.push_back(path);
+    if (entry.is_file() && may_name_libraries) files.push_back(path);
   }
   for (const TreePath& path : files) {
     const std::string text = workspace.read(path);

@@ -105,15 +105,13 @@ class LinkRepair {
 
   void remove(const TreePath& link, Check check, std::string_view why) {
     const Entry& entry = tree_.at(link);
-    if (!entry.excluded) {
-      workspace_.findings.push_back(
-          {.check = check,
-           .weight = Weight::warning,
-           .path = link.str(),
-           .message = fmt::format("{} -> {} {}, and was removed", shown(link), printable(entry.target), why),
-           .hint = "the fault is in the release; a link step can put the right link there",
-           .subject = entry.target});
-    }
+    workspace_.findings.push_back(
+        {.check = check,
+         .weight = Weight::warning,
+         .path = link.str(),
+         .message = fmt::format("{} -> {} {}, and was removed", shown(link), printable(entry.target), why),
+         .hint = "the fault is in the release; a link step can put the right link there",
+         .subject = entry.target});
     workspace_.erase(link);
   }
 

@@ -76,9 +76,7 @@ void Workspace::copy(const TreePath& from, const TreePath& to) {
 }
 
 void Workspace::link(const TreePath& path, const TreePath& target) {
-  Entry entry = Entry::link(target.relative_to(path.parent()));
-  entry.excluded = tree_.find(path) && tree_.at(path).excluded;
-  put(path, entry);
+  put(path, Entry::link(target.relative_to(path.parent())));
 }
 
 void Workspace::set_mode(const TreePath& path, uint32_t mode) {
@@ -106,7 +104,7 @@ void Workspace::erase_with_links(const std::vector<TreePath>& paths) {
 }
 
 Entry Workspace::renamed(const Entry& entry, const TreePath& from, const TreePath& to) const {
-  if (!entry.is_file() || entry.excluded || inspector().kind_of(from) == inspector().kind_of(to))
+  if (!entry.is_file() || !entry.content->has_bytes() || inspector().kind_of(from) == inspector().kind_of(to))
     return entry;
   return Entry::file(edited_copy(*entry.content, to, [](const File& /*copy*/) {}), entry.mode);
 }
