@@ -1,7 +1,7 @@
 // Tries a recipe on another release, compares that with the release it pins, and may save the new pin.
 #include "commands/bump.h"
 
-#include "analysis/diff/recipe_breaks.h"
+#include "analysis/diff/judge_changes.h"
 #include "base/containers.h"
 #include "base/log.h"
 #include "commands/stages/compare.h"
@@ -10,57 +10,32 @@
 #include "commands/stages/project_upgrade.h"
 #include "commands/stages/trial.h"
 #include "formats/recipe/repin.h"
-#include "model/cache_sections.h"
 #include "probe/records.h"
 #include "source/fetch/latest.h"
 #include "source/release.h"
-#include "source/user_binaries.h"
 
 namespace rocroot {
 namespace {
 
-// Keeps what a later bump needs of a release, so that it need not be downloaded again.
-void remember_release(const Recipe& recipe, const Manifest& whole) {
-  store_cached_bytes(manifest_cache, release_cache_key(recipe), manifest_json(whole));
-  remember_interface(whole.tree);
-}
-
-Manifest read_pinned_release(const Recipe& recipe, Staging& staging, const FetchOptions& options) {
-  Manifest whole = prepare(recipe, staging, options).whole;
-  remember_release(recipe, whole);
-  return whole;
-}
-
-Manifest old_release(const BumpRequest& request, const Recipe& recipe, Staging& staging,
+// The release that the recipe pins, unless --against names one that needs nothing from it.
+Manifest old_release(const BumpRequest& request, const Recipe& recipe, const Tree& fresh, Staging& staging,
                      const RunOptions& options) {
-  if (!request.against.empty()) return Input(request.against, options).manifest();
-  const auto json = load_cached_bytes(manifest_cache, release_cache_key(recipe));
-  if (!json) {
-    return with_context("the old release (--against MANIFEST does without it)",
-                        [&] { return read_pinned_release(recipe, staging, options.fetch); });
-  }
-  Manifest cached = parse_manifest(*json);
-  if (is_interface_at_hand(cached.tree)) return cached;
-  // Its headers are worth reading the release again for, but not downloading it again.
-  FetchOptions offline = options.fetch;
-  offline.offline = true;
+  if (request.against.empty()) return prepare(recipe, staging, options.fetch).whole;
+  Manifest given = with_files_beside(Input(request.against, options).manifest(), request.against);
+  if (has_interface_for(given.tree, fresh)) return given;
+  const Manifest pinned = prepare(recipe, staging, options.fetch).whole;
+  return pinned.source.sha256 == given.source.sha256 ? pinned : given;
+}
+
+// Runs a job that needs the old release, which may be gone by now.
+auto needing_old_release(const auto& job) {
   try {
-    return read_pinned_release(recipe, staging, offline);
+    return job();
   } catch (const Error& error) {
     if (error.cause() == Error::Cause::machine) throw;
-    return cached;
+    throw Error("the old release: " + error.message(), error.cause(), error.where(),
+                fmt::format("--against takes the old release from elsewhere: {}", how_to_keep_headers));
   }
-}
-
-// All that the recipe ships or requires counts, and its used-by binaries are named where a change reaches
-// them.
-DiffScope scope_of_recipe(const Recipe& recipe, const Manifest& old, const Manifest& fresh) {
-  std::vector<fs::path> used_by;
-  for (const OutputSpec& output : recipe.outputs) append(used_by, output.used_by);
-  sort_unique(used_by);
-  return {.targets = recipe.targets,
-          .users = {read_user_binaries(used_by)},
-          .recipe = recipe_use(recipe, old, fresh)};
 }
 
 std::string recipe_note(const BumpRequest& request, const BumpResult& result) {
@@ -109,8 +84,6 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
   std::vector<Source> sources = with_given_hashes(repin.sources(), request.hashes);
   const bool is_vouched_for = all_of(sources, [](const Source& source) { return !source.sha256.empty(); });
   const WorkFolder work;
-  Staging old_staging(work.path() / "old-files");
-  const Manifest before = old_release(request, old, old_staging, options);
   for_each_source(sources, [&](size_t i) {
     if (sources[i].sha256.empty()) sources[i].sha256 = read_source(sources[i], {options.fetch}).sha256;
   });
@@ -124,21 +97,23 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
          printable(request.recipe.native()));
   }
   Staging staging(work.path() / "files");
-  RecipeTrial trial = try_recipe(bumped, prepare(bumped, staging, options.fetch), chosen_outputs(bumped),
-                                 staging, work.path(), options);
-  const DiffScope scope = scope_of_recipe(old, before, trial.whole);
+  const Prepared prepared = prepare(bumped, staging, options.fetch);
+  Staging old_staging(work.path() / "old-files");
+  const Manifest before = needing_old_release(
+      [&] { return old_release(request, old, prepared.whole.tree, old_staging, options); });
+  RecipeTrial trial = try_recipe(bumped, prepared, chosen_outputs(bumped), staging, work.path(), options);
+  const DiffScope scope = scope_of(&old, before, trial.whole);
   Diff diff = compare_releases(before, trial.whole, scope);
   keep_new_project_errors(trial, old, diff.changes, options);
   trial.examinations.push_back({diff.results});
-  trial.examinations.push_back({check_recipe_breaks(diff.changes, scope)});
-  BumpResult report{.verdict = judge(trial.examinations, trial.policy),
-                    .release = trial.release,
-                    .probes = trial.probes.tables,
-                    .changes = std::move(diff.changes),
-                    .not_compared = std::move(diff.not_compared),
-                    .edits = reported_edits(trial.whole, trial.outputs)};
+  BumpResult report{
+      .verdict = judge_changes(diff.changes, scope, Failing::recipe_breaks, trial.examinations, trial.policy),
+      .release = trial.release,
+      .probes = trial.probes.tables,
+      .changes = std::move(diff.changes),
+      .not_compared = std::move(diff.not_compared),
+      .edits = reported_edits(trial.whole, trial.outputs)};
 
-  remember_release(bumped, trial.whole);
   if (!options.manifest.empty()) write_manifest(options.manifest, manifest_json(trial.whole));
   const bool writes = request.write && report.verdict.result == Result::pass;
   if (writes) {

@@ -2,15 +2,17 @@
 #include "commands/diff.h"
 
 #include "analysis/diff/builtins.h"
-#include "analysis/judge/judge.h"
+#include "analysis/diff/judge_changes.h"
 #include "base/containers.h"
 #include "base/parallel.h"
 #include "commands/stages/compare.h"
 #include "commands/stages/input.h"
+#include "commands/stages/interface.h"
+#include "formats/manifest/baseline.h"
+#include "formats/recipe/waivers.h"
 #include "probe/builtins/builtins.h"
 #include "probe/builtins/signatures.h"
 #include "probe/scan/text_scan.h"
-#include "source/user_binaries.h"
 
 namespace rocroot {
 namespace {
@@ -73,19 +75,22 @@ Differences compare_compilers(Input& old, Input& fresh, const Targets& targets,
 }  // namespace
 
 DiffResult run_diff(const DiffRequest& request, const RunOptions& options) {
-  DiffScope scope{.targets = request.targets,
-                  .users = read_user_code(request.used_by),
-                  .only_users = !request.used_by.empty()};
+  Policy policy{.strict = options.strict};
+  if (!request.baseline.empty()) policy.baseline = read_baseline(request.baseline);
+  if (!request.waivers.empty()) policy.waivers = read_waivers(request.waivers);
   Input old(request.old, options);
   Input fresh(request.fresh, options);
   read_both_releases(old, fresh);
+  const Manifest before = with_files_beside(old.manifest(), request.old);
+  const Manifest after = with_files_beside(fresh.manifest(), request.fresh);
   const Recipe* recipe = fresh.recipe() ? fresh.recipe() : old.recipe();
   if (recipe) {
-    scope.recipe = recipe_use(*recipe, old.manifest(), fresh.manifest());
-    if (scope.targets.empty()) scope.targets = recipe->targets;
+    policy.unjudged_waivers = recipe->waivers;
+    policy.why_unjudged = "a recipe's waivers are judged by its build";
   }
 
-  Diff diff = compare_releases(old.manifest(), fresh.manifest(), scope);
+  const DiffScope scope = scope_of(recipe, before, after, request.used_by, request.targets);
+  Diff diff = compare_releases(before, after, scope);
   DiffResult report{.release = {fresh.manifest().toolchain, scope.targets},
                     .changes = std::move(diff.changes),
                     .not_compared = std::move(diff.not_compared)};
@@ -103,8 +108,7 @@ DiffResult run_diff(const DiffRequest& request, const RunOptions& options) {
   }
 
   if (!options.manifest.empty()) write_manifest(options.manifest, manifest_json(fresh.manifest()));
-  const bool breaks = any_of(report.changes, [](const Difference& change) { return change.breaking; });
-  report.verdict = judge({{results}}, {.strict = options.strict, .has_failing_change = breaks});
+  report.verdict = judge_changes(report.changes, scope, Failing::every_break, {{results}}, policy);
   return report;
 }
 

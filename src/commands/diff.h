@@ -12,6 +12,8 @@ struct DiffRequest {
   std::vector<fs::path> used_by;
   Targets targets;
   bool builtins = false;
+  fs::path baseline;
+  fs::path waivers;
 };
 
 DiffResult run_diff(const DiffRequest& request, const RunOptions& options);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/containers.h"
 #include "base/error.h"
 
 namespace rocroot {
@@ -58,5 +59,17 @@ std::string describe(const Difference& change) {
   }
   return text;
 }
+
+Finding finding_of(const Difference& change) {
+  const std::string users =
+      change.needed_by.empty() ? "" : ", which reaches " + join_some(change.needed_by, 3);
+  return {.check = Check::breaking,
+          .path = change.library,
+          .message = describe(change) + users,
+          .subject = change.name,
+          .kind = std::string(traits_of(change.kind).name)};
+}
+
+bool is_about_change(const Finding& finding) { return contains(names_of(DifferenceKind()), finding.kind); }
 
 }  // namespace rocroot

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "model/finding.h"
 
 namespace rocroot {
 
@@ -77,6 +78,13 @@ struct Difference {
   // Of a silent change: binaries that were built for the old release still load the library.
   bool same_soname = false;
   Strings needed_by;  // the user's binaries and sources that it reaches
+  Strings used_at;    // for each of those sources, "file:line" of the first use
+  // The judge sets these two.
+  std::string waived;  // the waiver's reason
+  bool in_baseline = false;
+
+  // Whether the user has yet to deal with it.
+  bool is_open_break() const { return breaking && waived.empty() && !in_baseline; }
 
   bool operator==(const Difference& other) const = default;
 
@@ -96,6 +104,9 @@ struct Difference {
     field.optional("members", self.members);
     field.optional("same_soname", self.same_soname);
     field.optional("needed_by", self.needed_by);
+    field.optional("used_at", self.used_at);
+    field.optional("waived", self.waived);
+    field.optional("in_baseline", self.in_baseline);
   }
 };
 
@@ -112,6 +123,9 @@ void set_breaking(Difference& change, bool breaking);
 void sort_differences(Differences& changes);
 // One line, such as "hipMemoryTypeDevice: another value (1 -> 2)".
 std::string describe(const Difference& change);
+// A breaking change as the judge sees it. The finding's `kind` is the change's.
+Finding finding_of(const Difference& change);
+bool is_about_change(const Finding& finding);
 
 // A header, a folder of headers or a declaration that could not be compared.
 struct NotCompared {

@@ -242,14 +242,15 @@ Phrases change_phrases(const Difference& change, const Style& style) {
 
 void describe_breaking_changes(Document& document, const Differences& changes, const std::string& title,
                                const Style& style) {
-  const ChangeRun silent = changes_where(changes, [](const Difference& each) { return each.same_soname; });
+  const ChangeRun silent =
+      changes_where(changes, [](const Difference& each) { return each.is_open_break() && each.same_soname; });
   if (!silent.empty())
     document.heading("Silent changes under an unchanged SONAME: old binaries load, and go wrong", Tone::bad);
   for (const ChangeRun& run : by_library(silent))
     describe_entries(document, run, {code(run[0]->library), {": "}}, style);
 
-  ChangeRun rest =
-      changes_where(changes, [](const Difference& each) { return each.breaking && !each.same_soname; });
+  ChangeRun rest = changes_where(
+      changes, [](const Difference& each) { return each.is_open_break() && !each.same_soname; });
   if (rest.empty()) return;
   if (!style.verbose) drop_repeated_names(rest);
   document.heading(title, Tone::bad);
@@ -261,6 +262,15 @@ void describe_breaking_changes(Document& document, const Differences& changes, c
     document.line(
         "source: your code must change; rebuild: building again mends it; silent: it compiles, and means "
         "something else");
+}
+
+void describe_waived_changes(Document& document, const Differences& changes, const Style& style) {
+  const ChangeRun waived =
+      changes_where(changes, [](const Difference& each) { return !each.waived.empty(); });
+  for (const ChangeRun& run : runs_by(waived, [](const Difference& change) { return change.waived; })) {
+    document.lead("Waived", run[0]->waived, Tone::plain);
+    describe_entries(document, run, {}, style);
+  }
 }
 
 void describe_other_changes(Document& document, const Differences& changes, const Style& style) {

@@ -10,6 +10,7 @@ namespace rocroot {
 // First the silent changes under an unchanged SONAME, and then the rest by library, under `title`.
 void describe_breaking_changes(Document& document, const Differences& changes, const std::string& title,
                                const Style& style);
+void describe_waived_changes(Document& document, const Differences& changes, const Style& style);
 // One line for each kind of change that is not breaking.
 void describe_other_changes(Document& document, const Differences& changes, const Style& style);
 // The change's name, with what it went from and to if that is short.

@@ -89,7 +89,7 @@ void describe_gaps(Document& document, const auto& result, const Style& style) {
 }
 
 size_t count_breaking(const Differences& changes) {
-  return count_where(changes, [](const Difference& change) { return change.breaking; });
+  return count_where(changes, [](const Difference& change) { return change.is_open_break(); });
 }
 
 }  // namespace
@@ -98,12 +98,16 @@ Document lay_out(const DiffResult& result, const Style& style) {
   Document document;
   describe_breaking_changes(document, result.changes, "Breaking changes", style);
   describe_findings(document, result.verdict.findings, style);
+  describe_waived_changes(document, result.changes, style);
   describe_other_changes(document, result.changes, style);
   describe_gaps(document, result, style);
 
   const size_t breaking = count_breaking(result.changes);
-  Strings summary{breaking == 0 ? "nothing breaking" : counted(breaking, "breaking change"),
-                  counted(result.changes.size() - breaking, "other change")};
+  const size_t others = count_where(result.changes, [](const Difference& each) { return !each.breaking; });
+  const size_t accepted = result.changes.size() - breaking - others;
+  Strings summary{breaking == 0 ? "nothing breaking" : counted(breaking, "breaking change")};
+  if (accepted > 0) summary[0] += fmt::format(" besides {} waived or in the baseline", accepted);
+  summary.push_back(counted(others, "other change"));
   append(summary, finding_counts(result.verdict));
   return with_verdict(document, result.verdict.result, join(summary), style);
 }
@@ -116,6 +120,7 @@ Document lay_out(const BumpResult& result, const Style& style) {
   describe_builtins(document, result.probes, style);
   describe_kernels(document, result.probes.kernels, style);
   describe_breaking_changes(document, changes, "Changes that can break code which uses the outputs", style);
+  describe_waived_changes(document, changes, style);
   document.add(release);
   describe_other_changes(document, changes, style);
   describe_gaps(document, result, style);

@@ -86,7 +86,6 @@ TEST_CASE("the judge weighs a finding by use and blame and waivers and baseline 
        {.baseline = {judged_as(unused, Severity::warning)}},
        "error",
        Result::fail},
-      {"a change fails the command", unused, {}, {.has_failing_change = true}, "warning", Result::fail},
   };
   for (const Row& row : rows) {
     INFO(row.story);

@@ -44,7 +44,7 @@ TEST_CASE("a failing bump names everything in one run and leaves the recipe") {
       "steps:\r\n  - remove: [share/obsolete]\r\nrequire:\r\n  libraries: [librocm_smi64.so]\r\n  builtins: "
       "[s_ttracedata]\r\n");
   box.write("recipe.yaml", recipe);
-  box.sh("rocroot build recipe.yaml; rm r-1.0.tar.gz cache/tarballs/*");
+  box.sh("rocroot build recipe.yaml; rm r-1.0.tar.gz");
   const Run run = box.report("bump recipe.yaml --to 2.0 --write --annotations");
   CHECK(run.status == 1);
   CHECK(run.found("required") == Strings{"error librocm_smi64.so"});
@@ -123,7 +123,7 @@ TEST_CASE("a bump takes the old side from a manifest when the release is gone") 
   const TwoReleases box;
   box.write("recipe.yaml", box.text(""));
   box.sh("rocroot build recipe.yaml --manifest old.json.zst; rm -r r-1.0.tar.gz cache");
-  CHECK_HAS(box.run("rocroot bump recipe.yaml --to 2.0").err, "--against MANIFEST");
+  CHECK_HAS(box.run("rocroot bump recipe.yaml --to 2.0").err, "--against");
   CHECK(box.report("bump recipe.yaml --to 2.0 --against old.json.zst").changed("library-removed") ==
         Strings{"librocm_smi64.so"});
 }

@@ -119,14 +119,17 @@ TEST_CASE("the report says when a side has no headers") {
   CHECK(check_in(box.diff(), "api")["reason"] == "the old release has no headers");
 }
 
-TEST_CASE("a manifest gets its headers from the cache and says when it cannot") {
+TEST_CASE("a manifest's headers come from its output or the other side and never from the cache") {
   const Releases box;
   box.write_both("include/a.h", "enum { A = 1 };", "enum { A = 2 };");
-  box.sh("rocroot diff new old --manifest old.json || true");
-  CHECK(breaks_in(box.report("diff old.json new")) == Strings{"api-changed A silent"});
-  box.sh("rm -r cache");
-  CHECK_HAS(check_in(box.report("diff old.json new"), "api").value("reason", ""),
-            "old release's headers are not at hand");
+  box.sh("rocroot init old -o r.yaml; rocroot build r.yaml --manifest old.json");
+  CHECK(breaks_in(box.report("diff out/sysroot/.rocroot/manifest.json new")) ==
+        Strings{"api-changed A silent"});
+  const Run alone = box.run("rocroot diff old.json new");
+  CHECK(alone.status == 2);
+  CHECK_HAS(alone.err, "keep an output that has include/");
+  CHECK(check_in(box.report("diff old.json old"), "api")["status"] == "passed");
+  REQUIRE_EXIT(box.run("rocroot diff old.json old.json"), 0);
 }
 
 TEST_CASE("an edited header is read again although the cache has its old text") {
@@ -137,16 +140,14 @@ TEST_CASE("an edited header is read again although the cache has its old text") 
   CHECK(box.diff().status == 1);
 }
 
-TEST_CASE("without libclang the rest is compared and the gap is a warning") {
+TEST_CASE("without libclang headers that differ are an error and the rest is reported") {
   const Releases box;
   box.write_both("include/a.h", "enum { A = 1 };", "enum { A = 2 };");
-  box.write("main.c", "#include <a.h>\nint a = A;");
-  const std::string diff = "ROCROOT_LIBCLANG=./absent.so rocroot diff old new --format json";
-  const Run run = box.run(diff);
-  CHECK(run.status == 0);
-  CHECK(run.found("api") == Strings{"warning"});
-  CHECK(box.run(diff + " --strict").status == 1);
-  CHECK(box.run(diff + " --used-by main.c").status == 2);
+  box.library("old/lib/liba.so");
+  const Run run = box.run("ROCROOT_LIBCLANG=./absent.so rocroot diff old new --format json");
+  CHECK(run.status == 2);
+  CHECK(breaks_in(run) == Strings{"library-removed liba.so source"});
+  REQUIRE_EXIT(box.run("ROCROOT_LIBCLANG=./absent.so rocroot diff old old"), 0);
 }
 
 TEST_CASE("libclang is loaded only when there are headers to compare") {

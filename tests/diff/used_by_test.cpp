@@ -202,13 +202,53 @@ TEST_CASE("a bump that passes does not say that it has breaking changes") {
   CHECK_LACKS(verdict, "breaking");
 }
 
-TEST_CASE("a bump compares headers after the old release is gone") {
+TEST_CASE("a bump takes the old headers from the output or the source or says how to keep them") {
   const GrowingStruct box;
-  box.sh("tar -C old -czf old.tar.gz .; tar -C new -czf new.tar.gz .");
-  box.recipe_for("old.tar.gz");
-  box.sh("rocroot build recipe.yaml; rm -rf old.tar.gz out cache/tarballs");
-  CHECK(box.report("bump recipe.yaml --url new.tar.gz").changed("api-changed") ==
-        Strings{"Clocks", "Metrics"});
+  box.bump("outputs: {runtime: {used-by: [bin/reads]}, sdk: {}}");
+  box.sh("rocroot build recipe.yaml; cp out/sdk/.rocroot/manifest.json sdk.json");
+  const auto against = [&](const std::string& old) {
+    return box.run("rm -rf cache; rocroot bump recipe.yaml --url new.tar.gz --against " + old);
+  };
+  CHECK(against("sdk.json").status == 1);
+  CHECK(against("out/runtime/.rocroot/manifest.json").status == 1);
+  box.sh("rm old.tar.gz");
+  CHECK(against("out/sdk/.rocroot/manifest.json").status == 1);
+  for (const char* without_headers : {"sdk.json", "out/runtime"}) {
+    const Run run = against(without_headers);
+    CHECK(run.status == 2);
+    CHECK_HAS(run.err, "keep an output that has include/");
+  }
+}
+
+TEST_CASE("a waiver or a baseline accepts one break and not the next") {
+  const GrowingStruct box;
+  box.write("one.yaml", "- {check: api-changed, subject: Clocks, reason: unused}");
+  box.write("other-kind.yaml", "- {check: api-removed, reason: unused}");
+  box.write("all.yaml", "- {check: breaking, path: libsmi.so, reason: rebuilt}");
+  const Run one = box.diff("--waivers one.yaml");
+  CHECK(one.status == 1);
+  CHECK(one.json()["changes"][0]["waived"] == "unused");
+  CHECK_FALSE(one.json()["changes"][1].contains("waived"));
+  CHECK(box.diff("--waivers other-kind.yaml").found("stale-waiver").size() == 1);
+  CHECK_HAS(box.sh("rocroot diff old new --waivers all.yaml"), "Waived: rebuilt");
+
+  box.write("known.json", box.diff().out);
+  CHECK_HAS(box.sh("rocroot diff old new --baseline known.json"), "besides 2 waived or in the baseline");
+  box.sh("sed -i 's/most.4./most[5]/' new/include/smi/smi.h");
+  CHECK(box.diff("--baseline known.json").status == 1);
+}
+
+TEST_CASE("diff and bump take the same binaries and waivers from a recipe") {
+  const GrowingStruct box;
+  box.link("new/lib/libsmi.so", "libsmi.so.1");
+  const std::string outputs = "outputs: {runtime: {used-by: [bin/reads]}}\n";
+  const Run bump = box.bump(outputs);
+  CHECK(box.report("diff recipe.yaml new").changed("api-changed", "needed_by") ==
+        bump.changed("api-changed", "needed_by"));
+  for (const std::string check : {"used-by", "api-changed"}) {
+    CHECK(box.bump(outputs + "waive: {check: " + check + ", reason: rebuilt}").status == 0);
+    REQUIRE_EXIT(box.run("rocroot diff recipe.yaml new"), 0);
+  }
 }
 
 TEST_CASE("a bump fails when a header that the recipe requires no longer compiles") {

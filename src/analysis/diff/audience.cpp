@@ -182,7 +182,10 @@ bool Audience::uses_release(const Source& source) const {
 
 CheckResults Audience::check_fit() const {
   CheckResults results;
-  if (!comparison_.scope.only_users) return results;
+  if (!comparison_.scope.only_users) {
+    if (!binaries_.empty()) results.coverage.push_back({Check::used_by, binaries_.size()});
+    return results;
+  }
   for (const Binary& binary : binaries_) {
     for (const std::string& needed : binary.missing_libraries) {
       const LibraryPair* namesake = first_where(

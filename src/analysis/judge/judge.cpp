@@ -75,7 +75,7 @@ class CoverageSums {
 };
 
 Finding stale_waiver(const Waiver& waiver) {
-  Strings scope{std::string(name_of(waiver.check)), waiver.path, waiver.target, waiver.subject};
+  Strings scope{std::string(name_of(waiver.check)), waiver.kind, waiver.path, waiver.target, waiver.subject};
   std::erase(scope, "");
   return {.check = Check::stale_waiver,
           .path = waiver.path,
@@ -158,7 +158,7 @@ Verdict judge(const Examinations& examinations, const Policy& policy) {
   }
   sort_worst_first(verdict.findings);
 
-  if (!with_errors.empty() || policy.has_failing_change) verdict.result = Result::fail;
+  if (!with_errors.empty()) verdict.result = Result::fail;
   for (const auto& [check, covered] : coverage.by_check()) {
     verdict.checks.push_back(status_of_check(covered, with_errors.contains(check)));
     if (is_unmet_request(covered)) {

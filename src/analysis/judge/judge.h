@@ -34,8 +34,6 @@ struct Policy {
   std::string why_unjudged;
   Findings baseline;
   bool strict = false;
-  // A comparison of releases found a change that fails the command.
-  bool has_failing_change = false;
 };
 
 Verdict judge(const Examinations& examinations, const Policy& policy);

@@ -3,11 +3,14 @@
 #include <map>
 #include <set>
 
+#include "model/difference.h"
 #include "model/facts/library_names.h"
 
 namespace rocroot {
 
 std::string finding_key(const Finding& finding) {
+  // The message has what it changed to, so a struct that grows again is a new break.
+  if (is_about_change(finding)) return finding.kind + finding.path + '\0' + finding.message;
   const std::string_view file_name = std::string_view(finding.path).substr(finding.path.rfind('/') + 1);
   const std::string_view name = without_build_suffix(file_name);
   const std::string place = is_library_name(name) ? library_identity(name) : finding.path;

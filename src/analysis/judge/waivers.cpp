@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/containers.h"
+#include "model/difference.h"
 #include "model/gpu/target.h"
 #include "model/tree/glob.h"
 
@@ -21,7 +22,10 @@ std::string literal_start(const std::string& pattern) {
 class FindingIndex {
  public:
   FindingIndex(Findings& findings, std::string Finding::*field) {
-    for (Finding& finding : findings) sorted_.emplace(std::pair(finding.check, finding.*field), &finding);
+    for (Finding& finding : findings) {
+      sorted_.emplace(std::pair(finding.check, finding.*field), &finding);
+      if (is_about_change(finding)) sorted_.emplace(std::pair(Check::breaking, finding.*field), &finding);
+    }
   }
 
   std::vector<Finding*> starting_with(Check check, const std::string& start) const {
@@ -39,6 +43,7 @@ class FindingIndex {
 };
 
 bool waives(const Waiver& waiver, const Finding& finding) {
+  if (!waiver.kind.empty() && waiver.kind != finding.kind) return false;
   if (!waiver.target.empty() && !Target(finding.target).matches(waiver.target)) return false;
   if (!waiver.subject.empty() && !wildcard_match(waiver.subject, finding.subject)) return false;
   if (waiver.path.empty() || waiver.path == finding.path) return true;

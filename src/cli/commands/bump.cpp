@@ -14,7 +14,7 @@ Command bump_command() {
             Option::Takes::one_each_time},
            {"--sha256", "HASH", "The new source's hash, if you know it from elsewhere; once for each source",
             Option::Takes::one_each_time},
-           {"--against", "MANIFEST", "The old release, if it is not in the cache"},
+           {"--against", "OLD", "The old release, if its source is gone: an output or its manifest"},
            flag("--write", "If the bump passes, change the version or URL and the hash in the recipe")},
           {"--set", "fetching", "--manifest", "--strict", "--timeout", "--update-records"}),
       [](const Arguments& given) {

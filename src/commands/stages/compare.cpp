@@ -1,4 +1,4 @@
-// Works out which paths a recipe takes from a release, and runs the comparison.
+// Works out what a recipe or the user takes from a release, and runs the comparison.
 #include "commands/stages/compare.h"
 
 #include "base/containers.h"
@@ -30,8 +30,6 @@ std::set<TreePath> shipped_paths(const Recipe& recipe, Analysis& analysis) {
   return paths;
 }
 
-}  // namespace
-
 RecipeUse recipe_use(const Recipe& recipe, const Manifest& old, const Manifest& fresh) {
   const Manifest old_with_rules = with_rules_of(recipe, old);
   const Manifest new_with_rules = with_rules_of(recipe, fresh);
@@ -42,6 +40,25 @@ RecipeUse recipe_use(const Recipe& recipe, const Manifest& old, const Manifest& 
                 .glibc_limit = recipe.require.glibc};
   for (const auto& [path, reason] : before.required().members) use.required.insert(path);
   return use;
+}
+
+UserCode code_of_recipe(const Recipe& recipe) {
+  std::vector<fs::path> used_by;
+  for (const OutputSpec& output : recipe.outputs) append(used_by, output.used_by);
+  sort_unique(used_by);
+  return {read_user_binaries(used_by)};
+}
+
+}  // namespace
+
+DiffScope scope_of(const Recipe* recipe, const Manifest& old, const Manifest& fresh,
+                   const std::vector<fs::path>& used_by, const Targets& targets) {
+  DiffScope scope{.targets = targets, .users = read_user_code(used_by), .only_users = !used_by.empty()};
+  if (!recipe) return scope;
+  scope.recipe = recipe_use(*recipe, old, fresh);
+  if (targets.empty()) scope.targets = recipe->targets;
+  if (used_by.empty()) scope.users = code_of_recipe(*recipe);
+  return scope;
 }
 
 Diff compare_releases(const Manifest& old, const Manifest& fresh, const DiffScope& scope) {

@@ -1,4 +1,4 @@
-// What `diff` and `bump` share: a comparison of two releases, as far as it matters to a recipe.
+// What `diff` and `bump` share: whom a comparison of two releases is for, and the comparison.
 #pragma once
 
 #include "analysis/diff/diff.h"
@@ -6,8 +6,9 @@
 
 namespace rocroot {
 
-// What the recipe requires of the old release, and what its outputs ship of each.
-RecipeUse recipe_use(const Recipe& recipe, const Manifest& old, const Manifest& fresh);
+// `recipe` may be null. `used_by` and `targets`, where they are not empty, take the place of the recipe's.
+DiffScope scope_of(const Recipe* recipe, const Manifest& old, const Manifest& fresh,
+                   const std::vector<fs::path>& used_by = {}, const Targets& targets = {});
 
 // Reads the headers and packages of both, and compares everything.
 Diff compare_releases(const Manifest& old, const Manifest& fresh, const DiffScope& scope);

@@ -1,9 +1,9 @@
-// Gathers a tree's headers and CMake files, and reads them through the cache.
+// Gathers a tree's headers and CMake files, and parses them. The result is cached under the files' hashes.
 #include "commands/stages/interface.h"
 
 #include "base/containers.h"
+#include "base/hash.h"
 #include "base/parallel.h"
-#include "commands/stages/file_set.h"
 #include "formats/build_files/cmake_package.h"
 #include "formats/headers/read_api.h"
 #include "model/api/public_interface.h"
@@ -18,155 +18,169 @@ namespace {
 constexpr uint64_t most_header_bytes = uint64_t{512} << 20;
 constexpr size_t most_headers = 100'000;
 
-bool is_past_limits(const FileSet& files) {
-  return files.size() > most_headers || files.bytes() > most_header_bytes;
-}
+using NamedFiles = std::vector<std::pair<std::string, const Content*>>;
 
 // A link to a folder is followed, as a compiler follows it, unless it leads to a folder above itself.
 void add_headers_below(const Tree& tree, const TreePath& folder, const std::string& prefix, int links_left,
-                       FileSet& headers) {
+                       NamedFiles& headers) {
   for (const auto& [path, entry] : tree.below(folder)) {
     const std::string name = prefix + std::string(path.below(folder));
-    if (entry.is_directory() || is_unread_header(name) || is_past_limits(headers)) continue;
+    if (entry.is_directory() || is_unread_header(name) || headers.size() > most_headers) continue;
     const Resolution real = resolve(tree, path);
     if (real.is_file()) {
-      headers.add(name, *real.entry->content);
+      headers.emplace_back(name, real.entry->content.get());
     } else if (real.is_directory() && links_left > 0 && !path.is_within(real.path)) {
       add_headers_below(tree, real.path, name + "/", links_left - 1, headers);
     }
   }
 }
 
-FileSet headers_of(const Tree& tree) {
+NamedFiles headers_of(const Tree& tree) {
   constexpr int most_folder_links = 2;
-  FileSet headers;
+  NamedFiles headers;
   if (const auto folder = include_folder(tree))
     add_headers_below(tree, *folder, "", most_folder_links, headers);
   return headers;
 }
 
-FileSet cmake_files_of(const Tree& tree) {
-  FileSet files;
+NamedFiles cmake_files_of(const Tree& tree) {
+  NamedFiles files;
   for (const auto& [path, entry] : tree) {
-    if (entry.is_file() && is_cmake_file(path) && is_interface_file(path))
-      files.add(path.str(), *entry.content);
+    if (entry.is_file() && is_cmake_file(path) && !is_of_other_project(path))
+      files.emplace_back(path.str(), entry.content.get());
   }
   return files;
 }
 
-std::optional<CmakePackages> packages_of(const Tree& tree) {
-  const FileSet files = cmake_files_of(tree);
-  if (files.size() == 0 || is_past_limits(files)) return CmakePackages();
-  const Strings key{"packages", files.digest()};
-  if (auto cached = load_cached<CmakePackages>(header_cache, key)) return cached;
-  if (!files.has_bytes()) return std::nullopt;
-  CmakePackages packages;
-  for (const auto& [path, text] : files.read())
-    read_cmake_package_file(text, packages[TreePath(path).parent().str()]);
-  store_cached(header_cache, key, packages);
-  return packages;
-}
+// The headers of one release, or its CMake files.
+struct InterfaceFiles {
+  NamedFiles files;
+  bool has_bytes = true;
+  std::string digest;  // of the names and bytes; empty if some file has neither bytes nor a hash
 
-// One release's headers.
-struct HeaderSide {
-  const char* name;
-  const Tree& tree;
-  FileSet files;
-  std::string digest;
-
-  Strings api_key() const { return {"api", digest, parser_identity()}; }
-
-  std::optional<HeaderTexts> texts() const {
-    if (files.has_bytes()) return files.read();
-    return load_file_set(digest);
+  explicit InterfaceFiles(NamedFiles found) : files(std::move(found)) {
+    uint64_t bytes = 0;
+    for (const auto& [name, content] : files) {
+      bytes += content->size;
+      has_bytes = has_bytes && content->has_bytes();
+      if (!content->has_bytes() && content->sha256.empty()) return;
+    }
+    if (files.size() > most_headers || bytes > most_header_bytes)
+      fail("a release's headers are past the limit of {} files and {}", most_headers,
+           format_size(most_header_bytes));
+    Strings fields(files.size());
+    parallel_for_runs(files.size(),
+                      [&](size_t i) { fields[i] = sha256_of(*files[i].second) + files[i].first; });
+    digest = sha256_of_fields(fields);
   }
 
-  // Null if the headers are neither in the tree nor in the cache.
-  std::shared_ptr<const Api> api() const {
-    if (auto cached = load_cached<Api>(header_cache, api_key()))
-      return std::make_shared<Api>(std::move(*cached));
-    std::optional<HeaderTexts> found = texts();
-    if (!found) return nullptr;
-    const auto parsed = std::make_shared<Api>(read_api(std::move(*found)));
-    store_cached(header_cache, api_key(), *parsed);
-    return parsed;
+  HeaderTexts read() const {
+    std::vector<const Content*> contents;
+    for (const auto& [name, content] : files) contents.push_back(content);
+    prefetch_contents(contents);
+    HeaderTexts texts;
+    for (const auto& [name, content] : files) texts[name] = read_content(*content);
+    return texts;
   }
 };
 
-HeaderSide header_side(const char* name, const Tree& tree) {
-  HeaderSide side{name, tree, headers_of(tree)};
-  if (!is_past_limits(side.files)) side.digest = side.files.digest();
-  return side;
-}
+// The same kind of file in both releases.
+struct FilesOfBoth {
+  InterfaceFiles old;
+  InterfaceFiles fresh;
 
-std::string not_at_hand(const HeaderSide& side) {
-  return fmt::format(
-      "the {} release's headers are not at hand: a manifest does not hold them, nor does the cache",
-      side.name);
-}
-
-// Why the two cannot be compared, if that is known before they are parsed.
-std::string obstacle_to_parsing(const HeaderSide& old, const HeaderSide& fresh) {
-  if (old.files.size() == 0 && fresh.files.size() == 0) return "neither release has headers";
-  for (const HeaderSide* side : {&old, &fresh}) {
-    if (side->files.size() == 0) return fmt::format("the {} release has no headers", side->name);
+  FilesOfBoth(NamedFiles old_files, NamedFiles new_files)
+      : old(std::move(old_files)), fresh(std::move(new_files)) {
+    if (!are_equal()) return;
+    if (!old.has_bytes) old = fresh;
+    if (!fresh.has_bytes) fresh = old;
   }
-  for (const HeaderSide* side : {&old, &fresh}) {
-    if (is_past_limits(side->files)) {
-      return fmt::format("the {} release's headers are past the limit of {} files and {}", side->name,
-                         most_headers, format_size(most_header_bytes));
-    }
-    if (side->digest.empty()) return not_at_hand(*side);
-  }
-  return "";
+
+  bool are_equal() const { return !old.digest.empty() && old.digest == fresh.digest; }
+  bool both_exist() const { return !old.files.empty() && !fresh.files.empty(); }
+  bool can_be_read() const { return both_exist() && old.has_bytes && fresh.has_bytes; }
+  bool hide_a_change() const { return both_exist() && !can_be_read() && !are_equal(); }
+};
+
+template <class Parse>
+auto parse_cached(const InterfaceFiles& files, Strings key, const Parse& parse) {
+  using Parsed = decltype(parse(HeaderTexts()));
+  key.push_back(files.digest);
+  if (auto cached = load_cached<Parsed>(header_cache, key)) return std::move(*cached);
+  Parsed parsed = parse(files.read());
+  store_cached(header_cache, key, parsed);
+  return parsed;
 }
 
-void read_both_apis(const HeaderSide& old, const HeaderSide& fresh, Interfaces& interfaces) {
-  const std::array sides{&old, &fresh};
+CmakePackages packages_in(const InterfaceFiles& files) {
+  return parse_cached(files, {"packages"}, [](const HeaderTexts& texts) {
+    CmakePackages packages;
+    for (const auto& [path, text] : texts)
+      read_cmake_package_file(text, packages[TreePath(path).parent().str()]);
+    return packages;
+  });
+}
+
+void read_both_apis(const FilesOfBoth& headers, Interfaces& interfaces) {
+  const std::array sides{&headers.old, &headers.fresh};
   std::array<std::shared_ptr<const Api>, 2> apis;
-  if (old.digest == fresh.digest) {
-    apis.fill(old.files.has_bytes() ? old.api() : fresh.api());
-  } else {
-    parallel_for(sides.size(), [&](size_t i) { apis[i] = sides[i]->api(); });
-  }
-  if (!apis[0] || !apis[1]) {
-    interfaces.why_no_api = not_at_hand(apis[0] ? fresh : old);
-    return;
-  }
+  parallel_for(headers.are_equal() ? 1 : 2, [&](size_t i) {
+    apis[i] = std::make_shared<Api>(parse_cached(*sides[i], {"api", parser_identity()}, read_api));
+  });
   interfaces.old.api = apis[0];
-  interfaces.fresh.api = apis[1];
+  interfaces.fresh.api = apis[1] ? apis[1] : apis[0];
+}
+
+std::string why_unparsed(const FilesOfBoth& headers) {
+  if (headers.are_equal() && headers.both_exist()) return "the headers are equal, and were not parsed";
+  if (headers.old.files.empty() == headers.fresh.files.empty()) return "neither release has headers";
+  return fmt::format("the {} release has no headers", headers.old.files.empty() ? "old" : "new");
 }
 
 }  // namespace
 
 Interfaces read_interfaces(const Tree& old, const Tree& fresh) {
-  Interfaces interfaces{.old = {.packages = packages_of(old).value_or(CmakePackages())},
-                        .fresh = {.packages = packages_of(fresh).value_or(CmakePackages())}};
-  const HeaderSide old_side = header_side("old", old);
-  const HeaderSide new_side = header_side("new", fresh);
-  interfaces.why_no_api = obstacle_to_parsing(old_side, new_side);
-  if (interfaces.why_no_api.empty()) {
-    try {
-      read_both_apis(old_side, new_side, interfaces);
-    } catch (const ParserError& error) {
-      interfaces.why_no_api = error.what();
-      interfaces.parser_failed = true;
-    }
+  const FilesOfBoth headers(headers_of(old), headers_of(fresh));
+  const FilesOfBoth cmake_files(cmake_files_of(old), cmake_files_of(fresh));
+  Interfaces interfaces{.why_unread = why_unparsed(headers)};
+  if (headers.hide_a_change() || cmake_files.hide_a_change()) {
+    interfaces.why_unread =
+        fmt::format("the {} differ, and a manifest does not hold them; {}",
+                    headers.hide_a_change() ? "headers" : "CMake files", how_to_keep_headers);
+    interfaces.hides_changes = true;
+    return interfaces;
   }
-  interfaces.is_unreadable = !interfaces.old.api && old_side.files.size() > 0 && new_side.files.size() > 0;
+  if (cmake_files.can_be_read()) {
+    interfaces.old.packages = packages_in(cmake_files.old);
+    interfaces.fresh.packages = packages_in(cmake_files.fresh);
+  }
+  try {
+    if (headers.can_be_read()) read_both_apis(headers, interfaces);
+  } catch (const ParserError& error) {
+    interfaces.why_unread = error.what();
+    interfaces.hides_changes = !headers.are_equal();
+  }
   return interfaces;
 }
 
-void remember_interface(const Tree& tree) {
-  packages_of(tree);
-  const HeaderSide side = header_side("", tree);
-  if (side.files.size() == 0 || side.digest.empty() || !side.files.has_bytes()) return;
-  side.files.store_in_cache(side.digest);
+Manifest with_files_beside(Manifest manifest, const fs::path& path) {
+  const fs::path stored = fs::canonical(path);
+  const fs::path output = stored.parent_path().parent_path();
+  if (stored != output / manifest_path) return manifest;
+  for (const Tree listed = manifest.tree; const auto& [name, entry] : listed) {
+    if (!entry.is_file() || !status_of(output / name.str())) continue;
+    const auto content = std::make_shared<Content>(*entry.content);
+    content->place = InFolder{output / name.str()};
+    manifest.tree.put(name, Entry::file(content, entry.mode));
+  }
+  return manifest;
 }
 
-bool is_interface_at_hand(const Tree& tree) {
-  const HeaderSide side = header_side("", tree);
-  return packages_of(tree) && (side.files.has_bytes() || load_file_set(side.digest));
+bool has_interface_for(const Tree& old, const Tree& fresh) {
+  return all_of(std::array{headers_of, cmake_files_of}, [&](auto files_of) {
+    const FilesOfBoth both(files_of(old), files_of(fresh));
+    return both.fresh.files.empty() || both.can_be_read();
+  });
 }
 
 }  // namespace rocroot

@@ -145,6 +145,4 @@ Tree compiler_part_of(const Tree& tree) {
   return part;
 }
 
-Strings release_cache_key(const Recipe& recipe) { return {"release", recipe.digest()}; }
-
 }  // namespace rocroot

@@ -29,7 +29,4 @@ Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& opt
 // libraries.
 Tree compiler_part_of(const Tree& tree);
 
-// A built release's manifest is kept, so that a bump need not fetch it again.
-Strings release_cache_key(const Recipe& recipe);
-
 }  // namespace rocroot

@@ -56,16 +56,15 @@ void keep_new_project_errors(RecipeTrial& trial, const Recipe& old, const Differ
 
   Strings old_ones;
   for (Examination& examination : trial.examinations) {
-    Findings kept;
-    for (Finding finding : examination.results.findings) {
-      if (finding.check == Check::project && !new_ones.contains(finding.subject)) {
+    for (Finding& finding : examination.results.findings) {
+      if (finding.check != Check::project) continue;
+      if (new_ones.contains(finding.subject)) {
+        explain_by_changes(finding, changes);
+      } else {
         add_once(old_ones, finding.subject);
-        continue;
+        trial.policy.baseline.push_back(finding);
       }
-      if (finding.check == Check::project) explain_by_changes(finding, changes);
-      kept.push_back(std::move(finding));
     }
-    examination.results.findings = std::move(kept);
   }
   if (!old_ones.empty())
     trial.examinations.push_back({.results = {.findings = {old_errors_warning(old_ones)}}});

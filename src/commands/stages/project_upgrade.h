@@ -6,7 +6,7 @@
 
 namespace rocroot {
 
-// Takes the errors that the old release gives too out of the trial's findings, and counts them in a warning.
+// Puts the errors that the old release gives too in the trial's baseline, and counts them in a warning.
 // Each error that is left gets the change that explains it, if one does.
 //
 // The old release is read and run only if there are errors. If that cannot be done, all of them stay.

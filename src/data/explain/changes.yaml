@@ -9,12 +9,19 @@ symbol-clash:
   fix: |
     Hide one copy: link your library with a version script, -fvisibility=hidden or -Wl,--exclude-libs,ALL.
     If both copies are the release's, load only one of the two libraries.
+breaking:
+  title: changes that break code
+  meaning: |
+    A change between the two releases breaks what you use. `rocroot explain KIND` explains each kind.
+  fix: |
+    Mend your code. To accept a change, waive it with its kind as `check` and its name as `subject`, or give
+    `diff` an earlier JSON report as --baseline.
 api:
   title: headers that were not compared
   meaning: |
     The headers are compared with libclang. This check is skipped, with the reason, for whatever that could
-    not cover: a side with no headers, a header that does not compile on the host, or a library of templates.
-    A change in such a header goes unseen. --verbose and the JSON report list each header and declaration.
+    not cover, such as a header that does not compile. --verbose and the JSON report list each. If the headers
+    differ and none can be read, the exit status is 2.
   fix: |
     Install libclang1-19, libclang-common-19-dev, libc6-dev and g++, and give tarballs, folders or recipes
     in place of manifests. To try your GPU code on the new release, use `rocroot probe --project`.

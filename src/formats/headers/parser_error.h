@@ -1,4 +1,4 @@
-// The headers cannot be parsed on this machine. The rest of a comparison can still be made.
+// The headers cannot be parsed on this machine. The rest of a comparison is still reported.
 #pragma once
 
 #include "base/error.h"

@@ -1,6 +1,7 @@
 #include "formats/manifest/baseline.h"
 
 #include "base/json.h"
+#include "model/difference.h"
 #include "model/verdict.h"
 
 namespace rocroot {
@@ -13,6 +14,11 @@ Findings read_baseline(const fs::path& path) {
     check_format(document.root(), report_format);
     Findings findings;
     FieldReader{document.root()}("findings", findings);
+    Differences changes;
+    FieldReader{document.root()}.optional("changes", changes);
+    for (const Difference& change : changes) {
+      if (change.breaking && change.waived.empty()) findings.push_back(finding_of(change));
+    }
     return findings;
   });
 }

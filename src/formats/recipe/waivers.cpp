@@ -1,6 +1,8 @@
 #include "formats/recipe/waivers.h"
 
+#include "base/containers.h"
 #include "formats/recipe/values.h"
+#include "model/difference.h"
 
 namespace rocroot {
 namespace {
@@ -8,11 +10,12 @@ namespace {
 Waiver parse_waiver(const Yaml& item) {
   item.allow_keys({"check", "path", "target", "subject", "reason"});
   const std::string& name = item.at("check").text();
-  const std::optional<Check> check = check_named(name);
+  const bool is_change = contains(names_of(DifferenceKind()), name);
+  const std::optional<Check> check = is_change ? Check::breaking : check_named(name);
   if (!check)
     item.at("check").fail(fmt::format("unknown check '{}'{}", name, suggestion(name, check_names())));
 
-  Waiver waiver{.check = *check, .where = item.where()};
+  Waiver waiver{.check = *check, .kind = is_change ? name : "", .where = item.where()};
   waiver.reason = trim(item.at("reason").text());
   if (waiver.reason.empty()) item.at("reason").fail("a waiver needs a reason");
   if (const Yaml* path = item.find("path")) waiver.path = glob_at(*path).str();

@@ -3,7 +3,6 @@
 
 #include "base/containers.h"
 #include "model/api/api.h"
-#include "model/facts/file_facts.h"
 #include "model/source_kind.h"
 #include "model/tree/glob.h"
 #include "model/tree/resolve.h"
@@ -27,12 +26,9 @@ std::optional<TreePath> include_folder(const Tree& tree) {
   return std::nullopt;
 }
 
-bool is_interface_file(const TreePath& path) {
-  static const Globs other_projects = make_globs(interface_data().at("headers").texts("other-projects"));
-  if (matches_any_glob(other_projects, path)) return false;
-  if (is_cmake_file(path)) return true;
-  const std::string_view header = after(path.str(), "include/");
-  return !header.empty() && !is_unread_header(header);
+bool is_of_other_project(const TreePath& path) {
+  static const Globs globs = make_globs(interface_data().at("headers").texts("other-projects"));
+  return matches_any_glob(globs, path);
 }
 
 bool is_public_path(const TreePath& path) {

@@ -12,9 +12,8 @@ inline const Yaml& interface_data() { return embedded_yaml("interface.yaml"); }
 
 // The folder that users put on their include path, with links resolved. Empty if the tree has none.
 std::optional<TreePath> include_folder(const Tree& tree);
-// Whether a comparison may read the file's bytes: it is a header or a CMake file. The path alone decides, so
-// that a reader of a tarball can ask as the file goes by.
-bool is_interface_file(const TreePath& path);
+// A header or CMake file of a project that the release bundles, such as LLVM.
+bool is_of_other_project(const TreePath& path);
 // A program, a bitcode file or the like, which users find by its path.
 bool is_public_path(const TreePath& path);
 // A copy of another project's library, which the release bundles for its own use.

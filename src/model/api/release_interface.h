@@ -37,10 +37,9 @@ struct ReleaseInterface {
 struct Interfaces {
   ReleaseInterface old;
   ReleaseInterface fresh;
-  // Either both sides have an `api` or neither has, and then these say why.
-  std::string why_no_api;
-  bool is_unreadable = false;  // both have headers, which could not be read
-  bool parser_failed = false;  // and it was the parser's fault, or its absence
+  // Either both sides have an `api` or neither has, and then this says why.
+  std::string why_unread;
+  bool hides_changes = false;  // files that differ could not be read
 };
 
 }  // namespace rocroot

@@ -8,6 +8,7 @@ namespace rocroot {
 
 struct Waiver {
   Check check{};
+  std::string kind;  // of a breaking change
   std::string path;  // a glob
   std::string target;
   std::string subject;
@@ -16,6 +17,7 @@ struct Waiver {
 
   static void fields(auto& self, auto& field) {
     field("check", self.check);
+    field.optional("kind", self.kind);
     field.optional("path", self.path);
     field.optional("target", self.target);
     field.optional("subject", self.subject);

@@ -87,26 +87,15 @@ std::vector<NotCompared> find_not_compared(const Comparison& comparison) {
 
 CheckResults check_api_coverage(const Comparison& comparison, const Interfaces& interfaces,
                                 const std::vector<NotCompared>& not_compared) {
-  if (comparison.old.api) {
+  if (!comparison.old.api) {
     return {.coverage = {{.check = Check::api,
-                          .examined = comparison.old.api->headers().size(),
-                          .if_none = "the old release has no public header",
-                          .left_out = summary_of(not_compared)}}};
+                          .left_out = interfaces.why_unread,
+                          .was_asked_for = interfaces.hides_changes}}};
   }
-  // Sources cannot be checked without the declarations that they use.
-  const bool has_sources =
-      any_of(comparison.scope.users.sources, [](const UserSource& source) { return !source.names.empty(); });
-  const bool was_asked_for =
-      has_sources && comparison.scope.users.binaries.empty() && interfaces.is_unreadable;
-  CheckResults results{
-      .coverage = {{.check = Check::api, .left_out = interfaces.why_no_api, .was_asked_for = was_asked_for}}};
-  if (interfaces.parser_failed) {
-    results.findings.push_back(
-        {.check = Check::api,
-         .message = "the headers were not compared: " + interfaces.why_no_api,
-         .hint = "until they are, a struct that grew or a value that changed goes unseen"});
-  }
-  return results;
+  return {.coverage = {{.check = Check::api,
+                        .examined = comparison.old.api->headers().size(),
+                        .if_none = "the old release has no public header",
+                        .left_out = summary_of(not_compared)}}};
 }
 
 }  // namespace rocroot
