@@ -36,3 +36,14 @@ declared-gaps:
   libhipsparselt.so: [gfx900, gfx906, gfx908, gfx90a, gfx90c, "gfx10??", "gfx11??", "gfx120?"]
   libhiptensor.so: [gfx900, gfx906, gfx90c, "gfx101?", "gfx103?"]
   librccl.so: [gfx1103, gfx1150, gfx1152, gfx1153]
+
+# The types that a recipe's `gemm` may name, with Tensile's letters for each.
+gemm-types:
+  f8: [F8, B8]
+  f16: [H]
+  bf16: [B]
+  f32: [S]
+  f64: [D]
+  c32: [C]
+  c64: [Z]
+  i8: [I8, 4xi8]

@@ -14,6 +14,19 @@ std::vector<Yaml> steps_of(const Yaml& map) {
   return steps;
 }
 
+GemmChoice read_gemm(const Yaml& keys) {
+  keys.allow_keys({"types", "layouts"});
+  GemmChoice choice;
+  for (const Yaml* type : items_of(keys, "types")) add_once(choice.types, at_value(*type, parse_gemm_type));
+  for (const Yaml* layout : items_of(keys, "layouts"))
+    add_once(choice.layouts, at_value(*layout, parse_gemm_layout));
+  for (const auto& [key, list] : keys.members()) {
+    if (list->list().empty()) list->fail("this lists nothing");
+  }
+  if (choice.empty()) keys.fail("this names no types or layouts to keep");
+  return choice;
+}
+
 class RecipeParser {
  public:
   explicit RecipeParser(Recipe& recipe) : recipe_(recipe) {}
@@ -98,7 +111,8 @@ class RecipeParser {
 
   OutputSpec read_output(const Yaml& name, const Yaml& keys) {
     keys.allow_keys({"closure", "used-by", "include", "exclude", "targets", "steps", "require", "layout",
-                     "cmake-toolchain", "archive", "archive-manifest", "archive-url"});
+                     "gemm", "strip-debug", "sbom", "cmake-toolchain", "archive", "archive-manifest",
+                     "archive-url"});
     OutputSpec output{.name = name.text(),
                       .include = glob_rules(keys, "include"),
                       .exclude = glob_rules(keys, "exclude"),
@@ -134,6 +148,9 @@ class RecipeParser {
     }
     output.archive_manifest = flag_of(keys, "archive-manifest", true);
     if (const Yaml* url = keys.find("archive-url")) output.archive_url = url->text();
+    if (const Yaml* gemm = keys.find("gemm")) output.gemm = read_gemm(*gemm);
+    output.strip_debug = flag_of(keys, "strip-debug", false);
+    output.sbom = flag_of(keys, "sbom", false);
     output.cmake_toolchain = flag_of(keys, "cmake-toolchain", false);
     return output;
   }

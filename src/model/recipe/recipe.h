@@ -3,6 +3,7 @@
 
 #include "base/yaml.h"
 #include "model/archive_format.h"
+#include "model/gpu/gemm.h"
 #include "model/recipe/requirements.h"
 #include "model/recipe/waiver.h"
 #include "model/source.h"
@@ -38,6 +39,9 @@ struct OutputSpec {
   std::vector<Yaml> steps;
   Requirements require;
   bool flat = false;
+  GemmChoice gemm;
+  bool strip_debug = false;
+  bool sbom = false;
   bool cmake_toolchain = false;
   std::optional<ArchiveFormat> archive;
   bool archive_manifest = true;
