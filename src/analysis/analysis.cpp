@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "model/facts/library_names.h"
+#include "model/facts/rocm_libraries.h"
 
 namespace rocroot {
 namespace {
@@ -28,8 +29,7 @@ bool has_older_version(const TreePath& a, const TreePath& b) {
 
 }  // namespace
 
-Analysis::Analysis(const Manifest& analysed)
-    : manifest(analysed), tree(analysed.tree), loader(analysed.tree, analysed.require.host_libraries) {
+Analysis::Analysis(const Manifest& analysed) : manifest(analysed), tree(analysed.tree), loader(analysed) {
   for (const auto& [path, entry] : tree) {
     if (!entry.is_directory() && (has(path.name(), ".so") || path.name().ends_with(".a")))
       libraries_.emplace(path.name(), path);
@@ -90,9 +90,16 @@ std::vector<TreePath> Analysis::entries_for(const NameRule& rule, bool is_librar
 RuntimeNeed Analysis::locate(const Module& module, const RuntimeRule& rule) const {
   RuntimeNeed need{rule};
   if (rule.is_path()) {
-    need.found = Glob(rule.pattern).find_covered(tree);
-    if (need.found.empty() && manifest.flat)
-      need.found = Glob(without_top_folder(TreePath(rule.pattern)).str()).find_covered(tree);
+    const auto find_from = [&](const TreePath& root, const TreePath& pattern) {
+      if (need.found.empty())
+        need.found = Glob((TreePath(escape_glob(root.str())) / pattern.str()).str()).find_covered(tree);
+    };
+    find_from({}, TreePath(rule.pattern));
+    // A product may keep ROCm in any folder, in its own layout or flat.
+    if (manifest.is_product) find_from(module.path.parent().parent(), TreePath(rule.pattern));
+    if (manifest.is_product || manifest.flat)
+      find_from(manifest.flat ? TreePath() : module.path.parent(),
+                without_top_folder(TreePath(rule.pattern)));
     return need;
   }
   for (const TreePath& path : find_library(rule.pattern)) {
@@ -106,13 +113,19 @@ RuntimeNeed Analysis::locate(const Module& module, const RuntimeRule& rule) cons
       need.elsewhere.push_back(path);
     }
   }
+  // Some versions link to what others open. Packaging tools rename such a library, and its NEEDED entry with
+  // it.
+  const auto is_the_library = [&](const std::string& name) {
+    return library_identity(name) == library_identity(rule.pattern);
+  };
+  need.is_linked = any_of(module.elf->needed, is_the_library);
   return need;
 }
 
 std::vector<RuntimeNeed> Analysis::runtime_needs(const Module& module) const {
   std::vector<RuntimeNeed> needs;
   if (!module.elf) return needs;
-  const std::string identity = library_identity(soname_of(module.path, *module.elf));
+  const std::string identity = identity_of(module.path, *module.elf);
   for (const RuntimeRule& rule : runtime_rules(identity)) needs.push_back(locate(module, rule));
   if (const Strings* from_recipe = lookup(manifest.needs, identity)) {
     for (const std::string& pattern : *from_recipe) needs.push_back(locate(module, {pattern}));
@@ -120,11 +133,26 @@ std::vector<RuntimeNeed> Analysis::runtime_needs(const Module& module) const {
   return needs;
 }
 
+bool Analysis::is_part_of_product(const TreePath& path) const {
+  // What lies beside a product, installed or in AMD's wheels, counts only where the product uses it.
+  if (!manifest.installed_folders.empty()) return tree.find(path) && tree.find(path)->is_users();
+  return manifest.is_product && !is_in_sdk_wheel(path);
+}
+
+bool Analysis::is_own_binary(const TreePath& path) const {
+  const Entry* entry = tree.find(path);
+  if (!entry || !elf_of(*entry)) return false;
+  return (entry->is_users() || is_part_of_product(path)) && !is_rocm_library(path, *entry);
+}
+
 const Closure& Analysis::required() {
   if (!required_) {
     std::vector<TreePath> roots;
     for (const NameRule& rule : manifest.require.libraries) append(roots, entries_for(rule, true));
     for (const NameRule& rule : manifest.require.files) append(roots, entries_for(rule, false));
+    for (const auto& [path, entry] : tree.notable()) {
+      if (elf_of(entry) && (entry.is_users() || is_part_of_product(path))) roots.push_back(path);
+    }
     required_ = closure_of(*this, roots, manifest.targets);
   }
   return *required_;

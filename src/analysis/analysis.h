@@ -15,6 +15,7 @@ struct RuntimeNeed {
   RuntimeRule rule;
   std::vector<TreePath> found;      // where the library would find it
   std::vector<TreePath> elsewhere;  // in the tree, but out of its reach
+  bool is_linked = false;           // this build of the library has it as a NEEDED entry
 
   bool is_essential() const { return rule.strength == RuntimeRule::Strength::essential; }
   const std::vector<TreePath>& in_tree() const { return found.empty() ? elsewhere : found; }
@@ -70,7 +71,11 @@ class Analysis {
   std::vector<TreePath> entries_for(const NameRule& rule, bool is_library) const;
   std::vector<RuntimeNeed> runtime_needs(const Module& module) const;
 
-  // Of all that the manifest requires.
+  // Whether the user built it, rather than took it from ROCm.
+  bool is_own_binary(const TreePath& path) const;
+  bool is_part_of_product(const TreePath& path) const;
+
+  // Of all that the manifest requires, the user's binaries, and all the binaries of a product.
   const Closure& required();
   bool is_used(const TreePath& path) { return required().members.contains(path); }
   const LoadSurvey& survey();

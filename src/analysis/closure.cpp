@@ -6,7 +6,6 @@
 
 #include "analysis/device_code.h"
 #include "analysis/packages.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/gpu/target_files.h"
 
@@ -120,7 +119,7 @@ class ClosureWalk {
         }
       }
       if (followed_.insert(&module).second) follow_module(module);
-      if (is_user_binary(module.path)) follow_calls(module, process);
+      if (module.entry->is_users()) follow_calls(module, process);
     }
   }
 

@@ -1,7 +1,7 @@
 #include "analysis/device_code.h"
 
 #include "base/containers.h"
-#include "model/facts/library_names.h"
+#include "model/facts/rocm_libraries.h"
 #include "model/gpu/target.h"
 #include "model/gpu/target_files.h"
 
@@ -98,7 +98,7 @@ std::vector<DeviceSupply> device_supplies(const Tree& tree, const TreePath& path
   if (!facts.device_targets.empty())
     supplies.push_back({.row = {path.str(), DeviceKind::bundle, facts.device_targets}, .title = "code"});
   if (facts.kpack_reference) supplies.push_back(kpack_supply(tree, path, *facts.kpack_reference));
-  const std::string identity = library_identity(soname_of(path, *facts.elf));
+  const std::string identity = identity_of(path, *facts.elf);
   for (DeviceSupply& code : supplies) {
     code.only_for = targets_of_optional_code(identity);
     code.optional = !code.only_for.empty();

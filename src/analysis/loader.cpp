@@ -1,10 +1,10 @@
 #include "analysis/loader.h"
 
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "base/error.h"
 #include "model/facts/file_facts.h"
 #include "model/facts/host.h"
+#include "model/packaging.h"
 
 namespace rocroot {
 namespace {
@@ -39,6 +39,13 @@ void add_lacking_imports(const Process& process, const ImportGroup& group, const
   }
 }
 
+bool is_python_module(const ElfFacts& elf) {
+  return any_of(elf.exports, [](const ExportGroup& group) {
+    const auto first = std::lower_bound(group.names.begin(), group.names.end(), "PyInit_");
+    return first != group.names.end() && first->starts_with("PyInit_");
+  });
+}
+
 }  // namespace
 
 std::vector<Dependency> dependencies_of(const ElfFacts& elf) {
@@ -64,11 +71,20 @@ size_t Process::binding_of(const Loaded& each, const std::string& name) const {
   return not_found;
 }
 
-Loader::Loader(const Tree& tree, Strings more_host_libraries)
-    : tree_(tree), more_host_libraries_(std::move(more_host_libraries)) {}
+Loader::Loader(const Manifest& manifest)
+    : tree_(manifest.tree),
+      more_host_libraries_(manifest.require.host_libraries),
+      is_python_package_(!dist_info_folders(tree_).empty()) {
+  for (const std::string& soname : manifest.rocm_from_host)
+    more_host_libraries_.push_back(escape_glob(soname));
+  for (const TreePath& folder : manifest.installed_folders) {
+    if (const Resolution real = resolve(tree_, folder); real.is_directory())
+      installed_folders_.push_back({real.path});
+  }
+}
 
-size_t Loader::id_of(const std::string& name) {
-  const size_t id = ids_.try_emplace(name, ids_.size()).first->second;
+size_t Loader::id_of(const Key& key) {
+  const size_t id = ids_.try_emplace(key, ids_.size()).first->second;
   bound_.resize(ids_.size());
   return id;
 }
@@ -86,9 +102,8 @@ const Module* Loader::module_at(const TreePath& path) {
   module.path = real.path;
   module.entry = real.entry;
   module.elf = elf;
-  // No name holds a NUL, so files and names can share one table.
-  module.file_id_ = id_of('\0' + real.path.str());
-  module.soname_id_ = elf && !elf->soname.empty() ? id_of(elf->soname) : module.file_id_;
+  module.file_id_ = id_of({.place = real.path});
+  module.soname_id_ = elf && !elf->soname.empty() ? id_of({elf->soname}) : module.file_id_;
   if (!elf) return &module;
 
   module.origin_ = elf->is_program ? real.path.parent() : resolve(tree_, path.parent()).path;
@@ -98,7 +113,7 @@ const Module* Loader::module_at(const TreePath& path) {
         is_host_library(dependency.name) || any_wildcard_match(more_host_libraries_, dependency.name);
     const bool depends_on_origin = from_origin(dependency.name).has_value();
     module.dependency_ids_.push_back(
-        id_of(depends_on_origin ? dependency.name + '\0' + module.origin_.str() : dependency.name));
+        id_of({dependency.name, depends_on_origin ? module.origin_ : TreePath()}));
   }
   for (const std::string& entry : words(elf->search_path().value_or(""), ":")) {
     const auto relative = from_origin(entry);
@@ -108,9 +123,9 @@ const Module* Loader::module_at(const TreePath& path) {
   return &module;
 }
 
-std::optional<const Module*> Loader::search(const Module& owner, const std::string& name,
+std::optional<const Module*> Loader::search(const std::vector<SearchFolder>& folders, const std::string& name,
                                             const std::string& machine) {
-  for (const SearchFolder& folder : owner.search_folders) {
+  for (const SearchFolder& folder : folders) {
     if (!resolve(tree_, folder.path, name)) continue;
     const Module* found = module_at(resolve(tree_, folder.path, name, LastLink::keep).path);
     if (!found || !found->elf || found->elf->machine == machine) return found;
@@ -130,7 +145,7 @@ const Module* Loader::find(const Process& process, size_t requester, size_t inde
   if (!module.own_finds_) {
     auto& finds = module.own_finds_.emplace();
     for (const Dependency& each : module.dependencies)
-      finds.push_back(search(module, each.name, module.elf->machine));
+      finds.push_back(search(module.search_folders, each.name, module.elf->machine));
   }
   auto found = (*module.own_finds_)[index];
   if (module.elf->runpath) return found.value_or(nullptr);
@@ -139,7 +154,7 @@ const Module* Loader::find(const Process& process, size_t requester, size_t inde
   while (!found && above != 0) {
     above = process.loaded[above].parent;
     const Module& ancestor = *process.loaded[above].module;
-    if (!ancestor.elf->runpath) found = search(ancestor, name, module.elf->machine);
+    if (!ancestor.elf->runpath) found = search(ancestor.search_folders, name, module.elf->machine);
   }
   return found.value_or(nullptr);
 }
@@ -165,13 +180,15 @@ size_t Loader::bind_dependency(Process& process, size_t requester, size_t index)
   const size_t id = module.dependency_ids_[index];
   if (is_bound(id)) return bound_[id].binding;
 
-  // The user's binaries search every folder of the tree, so they would find the compiler's own libstdc++.
-  const bool searches_tree = !dependency.host_has_it || !is_user_binary(module.path);
-  if (const Module* found = searches_tree ? find(process, requester, index) : nullptr)
-    return bind(id, add(process, *found, requester));
+  if (const Module* found = find(process, requester, index)) return bind(id, add(process, *found, requester));
   if (dependency.host_has_it) {
     process.host.push_back(dependency.name);
     return bind(id, Process::from_host);
+  }
+  if (module.entry->is_users() && !has(dependency.name, "/")) {
+    if (const Module* installed =
+            search(installed_folders_, dependency.name, module.elf->machine).value_or(nullptr))
+      return bind(id, add(process, *installed, requester));
   }
   if (dependency.may_be_absent()) return Process::passed_over;
   process.is_complete = false;
@@ -181,6 +198,8 @@ size_t Loader::bind_dependency(Process& process, size_t requester, size_t index)
 Process Loader::load(const Module& root) {
   ++load_number_;
   Process process;
+  if (root.elf && !root.elf->is_program && (is_python_package_ || is_python_module(*root.elf)))
+    process.host = libraries_loaded_by_python();
   // Indices of `loaded` whose dependencies are still to be bound. One may be in line twice.
   std::deque<size_t> in_line{add(process, root, 0)};
   std::vector<bool> is_done;

@@ -4,14 +4,16 @@
 //  - $ORIGIN in a name is expanded first, so two files may mean different libraries by one such name;
 //  - a RUNPATH serves only its own file; an RPATH also serves what that file loads;
 //  - a file with a RUNPATH ignores every RPATH;
-//  - a library's $ORIGIN is the folder it was found in, and a program's that of its real file.
+//  - a library's $ORIGIN is the folder it was found in, and a program's that of its real file;
+//  - last come the libraries of the machine. The user's own files also find a release there that is
+//  installed.
 #pragma once
 
 #include <deque>
 #include <span>
 #include <unordered_map>
 
-#include "model/facts/file_facts.h"
+#include "model/manifest.h"
 #include "model/tree/resolve.h"
 
 namespace rocroot {
@@ -83,8 +85,8 @@ struct Process {
 
 class Loader {
  public:
-  // `more_host_libraries` are wildcards, beyond the C and C++ runtimes.
-  Loader(const Tree& tree, Strings more_host_libraries);
+  // The manifest must outlive it.
+  explicit Loader(const Manifest& manifest);
 
   // Null unless the path leads to a file that ld.so could open.
   const Module* module_at(const TreePath& path);
@@ -100,22 +102,35 @@ class Loader {
     size_t binding = 0;
   };
 
-  size_t id_of(const std::string& name);
+  // What ld.so knows a loaded library by: a name that was asked for, or the file itself.
+  struct Key {
+    std::string name;
+    TreePath
+        place;  // the file if there is no name, and the folder that $ORIGIN stands for if the name has it
+
+    bool operator<(const Key& other) const {
+      return std::tie(name, place) < std::tie(other.name, other.place);
+    }
+  };
+
+  size_t id_of(const Key& key);
   bool is_bound(size_t id) const { return bound_[id].load_number == load_number_; }
   // Returns the binding, which is the earlier one if there is one.
   size_t bind(size_t id, size_t binding);
   size_t add(Process& process, const Module& module, size_t parent);
   size_t bind_dependency(Process& process, size_t requester, size_t index);
   // Empty to search on, and null for a file that stops the search.
-  std::optional<const Module*> search(const Module& owner, const std::string& name,
+  std::optional<const Module*> search(const std::vector<SearchFolder>& folders, const std::string& name,
                                       const std::string& machine);
   const Module* find(const Process& process, size_t requester, size_t index);
 
   const Tree& tree_;
-  Strings more_host_libraries_;
+  Strings more_host_libraries_;  // wildcards, beyond the C and C++ runtimes
+  std::vector<SearchFolder> installed_folders_;
+  bool is_python_package_;
   std::map<TreePath, std::optional<Module>> modules_;
   // Names and files are numbered, since an audit loads thousands of processes.
-  std::unordered_map<std::string, size_t> ids_;
+  std::map<Key, size_t> ids_;
   std::vector<Bound> bound_;  // by ID
   size_t load_number_ = 0;
 };

@@ -16,7 +16,7 @@ class Surveyor {
   LoadSurvey run() {
     std::vector<const Module*> modules;
     for (const auto& [path, entry] : analysis_.tree.notable()) {
-      if (elf_of(entry)) modules.push_back(analysis_.loader.module_at(path));
+      if (elf_of(entry) && counts(path)) modules.push_back(analysis_.loader.module_at(path));
     }
     for (const Module* module : modules) load_alone(*module);
     for (const Module* module : modules) load_in_context(*module, false);
@@ -34,6 +34,11 @@ class Surveyor {
     std::vector<const Entry*> bound;  // for each dependency; null unless it is in the tree
     bool is_clean = true;             // it lacks no library and no symbol
   };
+
+  // A release that lies beside a product counts only where the product uses it.
+  bool counts(const TreePath& path) {
+    return !analysis_.manifest.is_product || analysis_.is_part_of_product(path) || analysis_.is_used(path);
+  }
 
   static const Entry* entry_of(const Process& process, size_t binding) {
     return binding < process.loaded.size() ? process.loaded[binding].module->entry : nullptr;
@@ -55,6 +60,7 @@ class Surveyor {
     for (const Process::Loaded& each : process.loaded) {
       if (!each.module->elf) continue;
       const auto bindings = process.bindings_of(each);
+      if (!alone_.contains(each.module->entry)) load_alone(*each.module);
       const Alone& alone = alone_.at(each.module->entry);
       bool binds_as_alone = true;
       for (size_t i = 0; i < bindings.size(); ++i) {

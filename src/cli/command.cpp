@@ -12,6 +12,8 @@ const Options& shared_options() {
   using enum Option::Takes;
   static const Options options{
       {"--targets", "T,...", "GPUs or families, joined by commas", one_each_time},
+      {"--with", "RELEASE", "The release that ROCm comes from: a tarball, folder or recipe, or its parts",
+       several},
       {"--set", "NAME=VALUE", "Give one of the recipe's variables another value", one_each_time},
       flag("--offline", "Use only the cache and local files"),
       {"--mirror", "URL", "A folder, remote or local, to try first for each source", one_each_time},

@@ -8,6 +8,7 @@
 #include "formats/manifest/baseline.h"
 #include "formats/recipe/requirements.h"
 #include "formats/recipe/waivers.h"
+#include "model/user_layer.h"
 
 namespace rocroot {
 namespace {
@@ -23,12 +24,39 @@ Requirements profile_requirements(const Strings& profiles, const Targets& target
   return require;
 }
 
-AuditResult audit_tree_input(Input& input, const AuditRequest& request, Policy policy) {
+// The product on a machine where that release is installed.
+Manifest on_release(const Manifest& product, const AuditRequest& request, const RunOptions& options) {
+  Manifest release = Input(request.with, options).manifest();
+  release.require = {.host_libraries = product.require.host_libraries};
+  // The product need not run on every GPU that the release is built for.
+  release.toolchain.release_targets.clear();
+  Manifest joined = with_user_files(release, as_user_files(product.tree), OwnLibraries::found_by_search_path);
+  joined.is_product = true;
+  joined.rocm_from_host.clear();
+  joined.targets = product.targets;
+  joined.waivers = product.waivers;
+  std::erase_if(joined.gathered, [&](const std::string& kind) { return !contains(product.gathered, kind); });
+  return joined;
+}
+
+// Of a release beside a product, only the rows of what the product uses.
+std::vector<DeviceRow> device_rows_in_use(Analysis& analysis) {
+  if (!analysis.manifest.is_product) return device_table(analysis.tree);
+  Tree used;
+  for (const auto& [path, entry] : analysis.tree) {
+    if (analysis.is_part_of_product(path) || analysis.is_used(path)) used.put(path, entry);
+  }
+  return device_table(used);
+}
+
+AuditResult audit_tree_input(Input& input, const AuditRequest& request, const RunOptions& options,
+                             Policy policy) {
   // Before the input is read, so that a mistyped name is refused at once.
   const Requirements profiles = profile_requirements(request.profiles, request.targets);
   Manifest manifest = input.manifest();
   if (!any_of(manifest.tree, [](const auto& each) { return !each.second.is_directory(); }))
     fail("{} holds no file, so there is nothing to audit", printable(request.input.native()));
+  if (!request.with.empty()) manifest = on_release(manifest, request, options);
   if (!request.targets.empty()) manifest.targets = request.targets;
   manifest.require.add(profiles);
 
@@ -40,7 +68,8 @@ AuditResult audit_tree_input(Input& input, const AuditRequest& request, Policy p
 
   AuditResult result{.verdict = judge({audited, skipped_probes(manifest.require, runs_nothing)}, policy),
                      .release = {manifest.toolchain, manifest.targets},
-                     .probes = {manifest.probes, manifest.kernels}};
+                     .probes = {manifest.probes, manifest.kernels},
+                     .device_code = device_rows_in_use(analysis)};
   add_host_needs(result.release, analysis);
   return result;
 }
@@ -64,6 +93,7 @@ AuditResult audit_recipe_input(Input& input, const AuditRequest& request, Policy
     examined.examinations.push_back(skipped_probes(output.require, runs_nothing));
   return {.verdict = judge(examined.examinations, policy),
           .release = examined.release,
+          .device_code = device_table(prepared.whole.tree),
           .edits = reported_edits(prepared.whole, outputs)};
 }
 
@@ -75,9 +105,10 @@ AuditResult run_audit_command(const AuditRequest& request, const RunOptions& opt
   if (!request.waivers.empty()) policy.waivers = read_waivers(request.waivers);
 
   Input input(request.input, options);
-  AuditResult result =
-      input.recipe() ? audit_recipe_input(input, request, policy) : audit_tree_input(input, request, policy);
-  result.device_code = device_table(input.manifest().tree);
+  if (input.recipe() && !request.with.empty())
+    fail("--with is for a product; a recipe names its own release");
+  AuditResult result = input.recipe() ? audit_recipe_input(input, request, policy)
+                                      : audit_tree_input(input, request, options, policy);
   if (const size_t known = result.verdict.known_findings; known > 0)
     result.notes.push_back(fmt::format("{} in the baseline not shown", counted(known, "finding")));
   if (!options.manifest.empty()) write_manifest(options.manifest, manifest_json(input.manifest()));

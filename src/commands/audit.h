@@ -12,6 +12,7 @@ struct AuditRequest {
   Targets targets;
   fs::path baseline;
   fs::path waivers;
+  std::vector<fs::path> with;  // the release that a product is audited against
 };
 
 AuditResult run_audit_command(const AuditRequest& request, const RunOptions& options);

@@ -21,7 +21,8 @@ namespace {
 Manifest old_release(const BumpRequest& request, const Recipe& recipe, const Tree& fresh, Staging& staging,
                      const RunOptions& options) {
   if (request.against.empty()) return prepare(recipe, staging, options.fetch).whole;
-  Manifest given = with_files_beside(Input(request.against, options).manifest(), request.against);
+  Manifest given = with_files_beside(Input(request.against, options, SdkWheels::are_the_release).manifest(),
+                                     request.against);
   if (has_interface_for(given.tree, fresh)) return given;
   const Manifest pinned = prepare(recipe, staging, options.fetch).whole;
   return pinned.source.sha256 == given.source.sha256 ? pinned : given;

@@ -78,8 +78,8 @@ DiffResult run_diff(const DiffRequest& request, const RunOptions& options) {
   Policy policy{.strict = options.strict};
   if (!request.baseline.empty()) policy.baseline = read_baseline(request.baseline);
   if (!request.waivers.empty()) policy.waivers = read_waivers(request.waivers);
-  Input old(request.old, options);
-  Input fresh(request.fresh, options);
+  Input old(request.old, options, SdkWheels::are_the_release);
+  Input fresh(request.fresh, options, SdkWheels::are_the_release);
   read_both_releases(old, fresh);
   const Manifest before = with_files_beside(old.manifest(), request.old);
   const Manifest after = with_files_beside(fresh.manifest(), request.fresh);

@@ -12,7 +12,7 @@ namespace {
 CompilerLocation given_compiler(const std::string& name, Input* input, const fs::path& input_path) {
   const auto program = find_program(name);
   if (!program || !fs::is_regular_file(*program)) fail("--compiler: there is no program {}", printable(name));
-  const bool has_tree = input && input->kind() == Input::Kind::directory;
+  const bool has_tree = input && input->is_folder();
   return {fs::absolute(*program), has_tree ? fs::canonical(input_path) : fs::path()};
 }
 
@@ -100,7 +100,8 @@ RecipeProbes probe_recipe_and_outputs(Input& input, const Recipe& recipe, const 
 ProbeResult run_probe(const ProbeRequest& request, const RunOptions& options) {
   if (request.input.empty() && request.compiler.empty()) fail("give an INPUT, or a compiler with --compiler");
   std::optional<Input> opened;
-  Input* input = request.input.empty() ? nullptr : &opened.emplace(request.input, options);
+  Input* input =
+      request.input.empty() ? nullptr : &opened.emplace(request.input, options, SdkWheels::are_the_release);
   const Recipe* recipe = input ? input->recipe() : nullptr;
   check_probe_request(request, recipe);
 

@@ -32,6 +32,9 @@ every-process:
   symbols: ["Py*", "_Py*"]
   lists: [symbols/libc.txt]
 
+# Python has loaded these, so a module may use them without naming them.
+loaded-by-python: [libm.so.6]
+
 # The symbol versions whose newest use sets a floor for the host.
 floors: [GLIBC, GLIBCXX, CXXABI, GCC]
 # Versions that are not numbers, and the number that each came with. The first that matches counts.

@@ -27,3 +27,15 @@ beside-top-folder: [.DS_Store, __MACOSX, "*.dist-info", "*.data"]
 
 # A compiler does not need these, so they are not unpacked just to probe it.
 not-for-compiling: ["lib*/*.a", "lib/llvm/lib/*.a", "**/*.kpack", "**/*.hsaco", "**/*.co", "**/*.dat", share/doc, share/miopen]
+
+# The newest C++ runtime that each manylinux tag promises, by the tag's glibc. The figures are auditwheel 6's.
+manylinux:
+  "2.17": {GLIBCXX: 3.4.19, CXXABI: 1.3.7, GCC: 4.8.0}
+  "2.24": {GLIBCXX: 3.4.22, CXXABI: 1.3.10, GCC: 4.8.0}
+  "2.27": {GLIBCXX: 3.4.24, CXXABI: 1.3.11, GCC: 7.0.0}
+  "2.31": {GLIBCXX: 3.4.28, CXXABI: 1.3.12, GCC: 7.0.0}
+  "2.34": {GLIBCXX: 3.4.29, CXXABI: 1.3.13, GCC: 7.0.0}
+  "2.35": {GLIBCXX: 3.4.30, CXXABI: 1.3.13, GCC: 12.0.0}
+  "2.39": {GLIBCXX: 3.4.33, CXXABI: 1.3.15, GCC: 14.0.0}
+  "2.42": {}
+manylinux-aliases: {manylinux1: "2.5", manylinux2010: "2.12", manylinux2014: "2.17"}

@@ -41,6 +41,13 @@ struct Manifest {
   std::vector<KernelUsage> kernels;
   std::vector<Change> changes;
   Tree tree;
+  // It is something that the user ships, and not a release or a part of one. All its binaries must load.
+  bool is_product = false;
+  // Of a product: the SONAMEs of ROCm that it leaves to the machine, or to AMD's wheels.
+  Strings rocm_from_host;
+  // Set by with_user_files(), and not stored. The user's files find libraries here, as if through
+  // ld.so.cache.
+  std::vector<TreePath> installed_folders;
 
   // All but the tree.
   static void fields(auto& self, auto& field) {
@@ -50,6 +57,8 @@ struct Manifest {
     field("toolchain", self.toolchain);
     field("targets", self.targets);
     field.optional("flat", self.flat);
+    field.optional("is_product", self.is_product);
+    field.optional("rocm_from_host", self.rocm_from_host);
     field("gathered", self.gathered);
     field("require", self.require);
     field.optional("needs", self.needs);

@@ -8,8 +8,6 @@
 
 namespace rocroot {
 
-using UserBinaries = std::vector<std::pair<std::string, Entry>>;  // by file name
-
 // The left side of `object.member`, `object->member` or `object[i].member`.
 struct MemberAccess {
   std::string object;         // empty if it has no name, as a call's result has none
@@ -47,7 +45,7 @@ struct UserSource {
 using UserSources = std::vector<UserSource>;
 
 struct UserCode {
-  UserBinaries binaries;
+  Tree binaries;
   UserSources sources;
 
   bool empty() const { return binaries.empty() && sources.empty(); }

@@ -15,8 +15,7 @@ namespace {
 // Up to this size, copying a file is cheaper than mapping and unmapping it.
 constexpr uint64_t largest_copied = 64 << 10;
 
-void inspect_file(const File& root, const TreePath& path, Content& content, const IntakeOptions& options) {
-  const File file(root, path.str(), O_RDONLY | O_NOFOLLOW);
+void inspect_file(const File& file, const TreePath& path, Content& content, const IntakeOptions& options) {
   std::array<char, Inspector::head_size> head{};
   if (options.inspector.wants(path, {head.data(), file.read_at(0, head)})) {
     content.facts = content.size <= largest_copied
@@ -54,9 +53,21 @@ Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
   Progress progress("reading " + printable(folder.native()), ProgressUnit::items, unread.size());
   parallel_for_runs(unread.size(), [&](size_t i) {
     const auto& [path, content] = unread[i];
-    inspect_file(root, path, *content, options);
+    inspect_file(File(root, path.str(), O_RDONLY | O_NOFOLLOW), path, *content, options);
     progress.advance();
   });
+  return tree;
+}
+
+Tree read_single_file(const fs::path& file, const IntakeOptions& options) {
+  const File opened(fs::canonical(file), O_RDONLY | O_NONBLOCK);
+  if (!S_ISREG(opened.status().st_mode)) fail("{} is neither a file nor a folder", printable(file.native()));
+  const TreePath name(file.filename().native());
+  const auto content =
+      std::make_shared<Content>(Content{.size = opened.size(), .place = InFolder{opened.name()}});
+  inspect_file(opened, name, *content, options);
+  Tree tree;
+  tree.put(name, Entry::file(content, canonical_mode(opened.status().st_mode)));
   return tree;
 }
 

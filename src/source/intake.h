@@ -14,5 +14,7 @@ struct IntakeOptions {
 
 // Only reads: the folder is never written to, and nothing in it is run.
 Tree read_directory(const fs::path& folder, const IntakeOptions& options);
+// A tree of just this file. A link is followed, and gives the file its name.
+Tree read_single_file(const fs::path& file, const IntakeOptions& options);
 
 }  // namespace rocroot

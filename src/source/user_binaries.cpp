@@ -5,34 +5,19 @@
 #include "base/error.h"
 #include "base/listing.h"
 #include "base/parallel.h"
-#include "formats/elf/reader.h"
 #include "formats/headers/user_source.h"
+#include "formats/wheel/metadata.h"
+#include "model/packaging.h"
+#include "model/tree/resolve.h"
+#include "model/user_layer.h"
 #include "source/intake.h"
+#include "source/pinned_source.h"
 
 namespace rocroot {
 namespace {
 
-void add_if_binary(const TreePath& path, const Entry& entry, UserBinaries& binaries) {
-  if (elf_of(entry)) {
-    binaries.emplace_back(path.name(), entry);
-  } else if (!facts_of(entry).damage.empty()) {
-    fail("{} is damaged: {}", shown(path), facts_of(entry).damage);
-  }
-}
-
-UserBinaries binaries_at(const fs::path& path) {
-  UserBinaries binaries;
-  if (fs::is_directory(path)) {
-    for (const auto& [name, entry] : read_directory(path, {inspector()}))
-      add_if_binary(name, entry, binaries);
-    return binaries;
-  }
-  const Mapping file(path.native());
-  if (!is_elf(file.bytes())) return binaries;
-  const TreePath name(path.filename().native());
-  const auto content = std::make_shared<Content>(Content{.facts = inspector().read(name, file.bytes())});
-  add_if_binary(name, Entry::file(content, 0755), binaries);
-  return binaries;
+void add_user_layer(Tree& all, const Tree& layer) {
+  for (const auto& [path, entry] : moved_clear_of(layer, {&all})) all.put(path, entry);
 }
 
 // Hidden folders such as .git, and the files that CMake writes for itself, are not the user's code.
@@ -60,13 +45,34 @@ UserSources sources_at(const fs::path& path) {
 
 }  // namespace
 
-UserBinaries read_user_binaries(const std::vector<fs::path>& paths) {
-  UserBinaries binaries;
+Tree read_user_files(const fs::path& path) {
+  if (fs::is_directory(path)) return as_user_files(read_directory(path, {inspector()}));
+  if (is_wheel_file(path)) return as_user_files(read_source({path}, {}).tree);
+  return as_user_files(read_single_file(path, {inspector()}));
+}
+
+Tree binaries_among(const Tree& files) {
+  Tree binaries;
+  for (const auto& [path, entry] : files.notable()) {
+    if (!facts_of(entry).damage.empty() && !elf_of(entry))
+      fail("{} is damaged: {}", shown(path), facts_of(entry).damage);
+    const Resolution real = resolve(files, path);
+    if (real.is_file() && elf_of(*real.entry)) binaries.put(path, entry);
+  }
+  // These tell the loader model that Python loads the binaries.
+  for (const TreePath& folder : binaries.empty() ? std::vector<TreePath>() : dist_info_folders(files))
+    binaries.put(folder, {});
+  return binaries;
+}
+
+Tree read_user_binaries(const std::vector<fs::path>& paths) {
+  Tree binaries;
   for (const fs::path& path : paths) {
-    const UserBinaries found = binaries_at(path);
+    const Tree found = binaries_among(read_user_files(path));
     if (found.empty())
-      fail("{} is, or holds, no dynamically linked program or library", printable(path.native()));
-    append(binaries, found);
+      fail("{} is not a dynamically linked program or library, or a folder or wheel that holds one",
+           printable(path.native()));
+    add_user_layer(binaries, found);
   }
   return binaries;
 }
@@ -74,12 +80,12 @@ UserBinaries read_user_binaries(const std::vector<fs::path>& paths) {
 UserCode read_user_code(const std::vector<fs::path>& paths) {
   UserCode code;
   for (const fs::path& path : paths) {
-    const UserCode found{binaries_at(path), sources_at(path)};
+    const UserCode found{binaries_among(read_user_files(path)), sources_at(path)};
     if (found.empty()) {
       fail("{} is, or holds, no dynamically linked program or library, and no C, C++, HIP or CMake source",
            printable(path.native()));
     }
-    append(code.binaries, found.binaries);
+    add_user_layer(code.binaries, found.binaries);
     append(code.sources, found.sources);
   }
   return code;

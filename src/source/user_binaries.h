@@ -5,8 +5,13 @@
 
 namespace rocroot {
 
-// Files, or the ELF files below folders. Throws if a path holds none.
-UserBinaries read_user_binaries(const std::vector<fs::path>& paths);
+// A file, all that a folder holds, or the files of a wheel, marked as the user's. Only a wheel's have hashes.
+Tree read_user_files(const fs::path& path);
+// The programs and libraries among the files, with the links to them. Throws if one is damaged.
+Tree binaries_among(const Tree& files);
+
+// The binaries at these paths, each under its path from there. Throws if a path holds none.
+Tree read_user_binaries(const std::vector<fs::path>& paths);
 // The same, but sources count too.
 UserCode read_user_code(const std::vector<fs::path>& paths);
 

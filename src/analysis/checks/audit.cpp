@@ -25,9 +25,10 @@ const std::vector<AuditCheck>& audit_checks() {
   return table;
 }
 
+// The first kind of fact that the check reads and the manifest lacks, as checks.def writes it.
 std::optional<std::string> lacking_fact_kind(const AuditCheck& row, const Manifest& manifest) {
   for (const std::string& kind : words(row.fact_kinds)) {
-    if (!contains(manifest.gathered, kind)) return kind;
+    if (!contains(manifest.gathered, before(kind, "?"))) return kind;
   }
   return std::nullopt;
 }
@@ -46,12 +47,14 @@ CheckResults run_audit(Analysis& analysis, const AuditOptions& options, bool (*w
   std::vector<CheckFunction> called;
   for (const AuditCheck& row : audit_checks()) {
     if (wanted && !wanted(row.check)) continue;
-    if (const auto kind = lacking_fact_kind(row, analysis.manifest)) {
+    const std::optional<std::string> kind = lacking_fact_kind(row, analysis.manifest);
+    if (kind) {
       results.coverage.push_back(
           {.check = row.check,
-           .left_out = fmt::format("the manifest holds no '{}' facts", *kind),
+           .left_out = fmt::format("the manifest holds no '{}' facts", before(*kind, "?")),
            .was_asked_for = row.check == Check::device_code && options.demands_targets});
-    } else if (!contains(called, row.function)) {
+    }
+    if ((!kind || kind->ends_with('?')) && !contains(called, row.function)) {
       called.push_back(row.function);
       results.add(row.function(analysis, options));
     }
@@ -64,6 +67,13 @@ CheckResults run_audit(Analysis& analysis, const AuditOptions& options, bool (*w
   }
   for (Finding& finding : results.findings) {
     if (!finding.is_used) finding.is_used = analysis.is_used(TreePath(finding.path));
+  }
+  // The faults of a ROCm that lies beside a product are the product's only where it uses that file.
+  if (analysis.manifest.is_product) {
+    std::erase_if(results.findings, [&](const Finding& finding) {
+      return !finding.is_used.value_or(false) && analysis.tree.find(finding.path) &&
+             !analysis.is_part_of_product(TreePath(finding.path));
+    });
   }
   return results;
 }

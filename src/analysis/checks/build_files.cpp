@@ -87,12 +87,9 @@ CheckResults check_build_files(Analysis& analysis, const AuditOptions& /*options
     if (leaks && !written.contains(path.str())) results.findings.push_back(path_leak_finding(path, facts));
   }
 
-  Coverage references{Check::reference_broken, build_files, "the tree has no CMake or .pc file"};
-  if (build_files > 0 && !contains(analysis.manifest.gathered, dependency_facts))
-    references.left_out = "the manifest does not say which packages each package asks for";
   results.coverage = {
       {Check::path_leak, build_files + possible_scripts, "the tree has no CMake file, .pc file or script"},
-      references};
+      {Check::reference_broken, build_files, "the tree has no CMake or .pc file"}};
   return results;
 }
 

@@ -2,9 +2,8 @@
 #include "analysis/device_code.h"
 
 #include "analysis/checks/functions.h"
-#include "analysis/users.h"
 #include "base/containers.h"
-#include "model/facts/library_names.h"
+#include "model/facts/rocm_libraries.h"
 #include "model/gpu/target.h"
 #include "model/gpu/target_files.h"
 
@@ -25,7 +24,8 @@ Finding absent_supply(const TreePath& path, const DeviceSupply& supply) {
   return finding;
 }
 
-Finding lacking_target(const TreePath& path, const DeviceSupply& supply, const Target& target) {
+Finding lacking_target(const Analysis& analysis, const TreePath& path, const DeviceSupply& supply,
+                       const Target& target) {
   Finding finding = absent_supply(path, supply);
   finding.target = target;
   if (supply.is_absent()) {
@@ -33,15 +33,17 @@ Finding lacking_target(const TreePath& path, const DeviceSupply& supply, const T
     return finding;
   }
   finding.message = fmt::format("{} has no {} for {}", shown(path), supply.title, target);
-  finding.hint = is_user_binary(path) ? "compile it with --offload-arch for this GPU, or drop the target"
-                                      : "use a release that is built for this GPU, or drop the target";
+  finding.hint = analysis.is_own_binary(path)
+                     ? "compile it with --offload-arch for this GPU, or drop the target"
+                     : "use a release that is built for this GPU, or drop the target";
   return finding;
 }
 
-Findings gaps_in_supply(const Manifest& manifest, const AuditOptions& options, const TreePath& path,
+Findings gaps_in_supply(const Analysis& analysis, const AuditOptions& options, const TreePath& path,
                         const DeviceSupply& supply) {
+  const Manifest& manifest = analysis.manifest;
   const bool has_listed_targets = !manifest.targets.empty();
-  const std::string library = library_identity(soname_of(path, *elf_of(manifest.tree.at(path))));
+  const std::string library = identity_of(path, *elf_of(manifest.tree.at(path)));
   Findings findings;
   if (supply.is_absent() && !has_listed_targets) {
     findings.push_back(absent_supply(path, supply));
@@ -50,7 +52,7 @@ Findings gaps_in_supply(const Manifest& manifest, const AuditOptions& options, c
       // A library may be one of a set, with one for each GPU.
       if (names_only_other_targets(path.name(), {target})) continue;
       if (!supply.is_meant_for(target) || is_served(supply.row.targets, target)) continue;
-      Finding& finding = findings.emplace_back(lacking_target(path, supply, target));
+      Finding& finding = findings.emplace_back(lacking_target(analysis, path, supply, target));
       if (options.demands_targets) finding.weight = Weight::error;
       if (!has_listed_targets) finding.weight = Weight::warning;
       if (is_declared_gap(library, target)) {
@@ -89,7 +91,7 @@ CheckResults check_device_code(Analysis& analysis, const AuditOptions& options) 
     }
     for (const DeviceSupply& supply : device_supplies(tree, path)) {
       ++coverage.examined;
-      append(results.findings, gaps_in_supply(analysis.manifest, options, path, supply));
+      append(results.findings, gaps_in_supply(analysis, options, path, supply));
     }
   }
   if (coverage.examined > 0 && targets_to_check(analysis.manifest).empty()) coverage.left_out = no_targets;

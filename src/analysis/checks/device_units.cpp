@@ -6,7 +6,6 @@
 // for gfx90a:xnack- hides a whole one for gfx90a.
 #include "analysis/checks/functions.h"
 #include "analysis/device_code.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/gpu/target_files.h"
 
@@ -18,10 +17,9 @@ Finding partial_code(const TreePath& path, const Target& target, uint64_t presen
           .path = path.str(),
           .message = fmt::format("{} has code for {} in only {} of its {} source files", shown(path), target,
                                  present, all),
-          .hint = is_user_binary(path)
-                      ? "compile every source file with --offload-arch for this GPU"
-                      : "a kernel from one of the others fails when it is launched on this GPU; "
-                        "waive this if the library keeps those kernels for other GPUs",
+          .hint =
+              "a kernel from one of the others fails when it is launched on this GPU; "
+              "waive this if the library keeps those kernels for other GPUs",
           .subject = "code",
           .target = target};
 }
@@ -106,6 +104,8 @@ CheckResults check_device_units(Analysis& analysis, const AuditOptions& options)
     }
   }
   for (Finding& finding : results.findings) {
+    if (finding.kind.empty() && analysis.is_own_binary(TreePath(finding.path)))
+      finding.hint = "compile every source file with --offload-arch for this GPU";
     if (options.demands_targets && finding.weight) finding.weight = Weight::error;
     if (analysis.manifest.targets.empty()) finding.weight = Weight::warning;
   }

@@ -28,6 +28,9 @@ bool are_private_copies(const std::vector<TreePath>& paths) {
 }  // namespace
 
 CheckResults check_library_names(Analysis& analysis, const AuditOptions& /*options*/) {
+  // Nothing is linked against a product, and needed-missing reports each name that its binaries miss.
+  if (analysis.manifest.is_product)
+    return {.coverage = {{Check::soname_link, 0, "a product needs no linker names"}}};
   CheckResults results;
   for (const MissingName& name : missing_library_names(analysis.tree)) {
     const bool is_linked_against = !analysis.manifest.flat && !is_in_private_folder(name.path);
@@ -50,7 +53,8 @@ CheckResults check_duplicates(Analysis& analysis, const AuditOptions& /*options*
   std::map<Strings, std::vector<TreePath>> copies;
   for (const auto& [path, entry] : analysis.tree.notable()) {
     const ElfFacts* elf = library_of(path, entry);
-    if (!elf) continue;
+    // A wheel has a copy in place of each link. Only two of ROCm's libraries do harm.
+    if (!elf || analysis.is_own_binary(path)) continue;
     // Without a SONAME, only name, folder and size suggest a copy.
     const std::string identity =
         elf->soname.empty()

@@ -1,10 +1,10 @@
 // The checks that rest on the model of ld.so.
 #include "analysis/checks/functions.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "base/demangle.h"
 #include "model/facts/host.h"
 #include "model/facts/library_names.h"
+#include "model/facts/rocm_libraries.h"
 
 namespace rocroot {
 namespace {
@@ -19,21 +19,44 @@ std::string files_with_unknown_symbols(const LoadSurvey& survey) {
                      join_some(paths, 3), paths.size() == 1 ? "it" : "them");
 }
 
-// An earlier rocroot did not read filters, which must be found as NEEDED libraries must, nor DT_RELR.
-std::string unread_loading_facts(const Analysis& analysis) {
-  if (contains(analysis.manifest.gathered, loading_facts) || analysis.binary_count() == 0) return "";
-  return fmt::format("the manifest holds no '{}' facts", loading_facts);
+// A product that leaves ROCm to the machine cannot be checked against it.
+std::string unchecked_rocm(const Manifest& manifest) {
+  if (manifest.rocm_from_host.empty()) return "";
+  return fmt::format("it takes {} from the machine; `audit --with RELEASE` checks it against one",
+                     release_that_has(manifest.rocm_from_host));
 }
 
-std::string hint_for_user_binary(Analysis& analysis, const std::string& missing) {
+std::string hint_for_missing(Analysis& analysis, const TreePath& user, const std::string& missing) {
+  const bool is_product = analysis.manifest.is_product;
+  if (!is_product && !analysis.is_own_binary(user))
+    return "ship it, or list it under require.host-libraries if every host has it";
   for (const TreePath& namesake : analysis.find_library(escape_glob(linker_name(missing)), true)) {
     const Module* module = analysis.loader.module_at(namesake);
-    if (!module || !module->elf || is_user_binary(module->path)) continue;
+    if (!module || !module->elf || analysis.is_own_binary(module->path)) continue;
     return fmt::format("this release has {} instead, so build the binary again against it",
                        printable(soname_of(module->path, *module->elf)));
   }
-  return "if it is a library of your own, add it to `used-by`; if every host has it, list it under "
-         "require.host-libraries; otherwise use a release that has it";
+  if (!is_product) {
+    return "if it is a library of your own, add it to `used-by`; if every host has it, list it under "
+           "require.host-libraries; otherwise use a release that has it";
+  }
+  if (is_rocm_library(missing)) return "`rocroot bundle --with` a release that has it takes it along";
+  return "it loads only if the user's environment brings that, as another wheel may";
+}
+
+std::string why_out_of_reach(const ElfFacts& elf) {
+  if (!elf.search_path()) return "it has none";
+  const Strings entries = words(*elf.search_path(), ":");
+  const bool moves_with_it =
+      any_of(entries, [](const std::string& entry) { return from_origin(entry).has_value(); });
+  return printable(join_some(entries, 3)) + (moves_with_it ? "" : ", which does not start from $ORIGIN");
+}
+
+// A plug-in may take symbols from the program that loads it, but none with a version, and none of ROCm's.
+bool may_come_from_its_program(const ElfFacts& elf, const Strings& symbols) {
+  return !elf.is_program && !any_of(symbols, [](const std::string& symbol) {
+    return has(symbol, "@") || symbol.starts_with("version ") || is_rocm_symbol(symbol);
+  });
 }
 
 Finding missing_library(Analysis& analysis, const LoadFault& fault) {
@@ -44,9 +67,11 @@ Finding missing_library(Analysis& analysis, const LoadFault& fault) {
       .is_used = fault.used,
       .path = fault.path.str(),
       .message = fmt::format("{} needs {}, which is not in the tree", shown(fault.path), printable(name)),
-      .hint = "ship it, or list it under require.host-libraries if every host has it",
+      .hint = hint_for_missing(analysis, fault.path, name),
       .subject = name};
-  if (is_user_binary(fault.path)) finding.hint = hint_for_user_binary(analysis, name);
+  // What another wheel or the user's system brings is not the product's to hold.
+  const bool may_come_from_outside = analysis.is_own_binary(fault.path) && !is_rocm_library(name);
+  if (analysis.manifest.is_product && may_come_from_outside) finding.weight = Weight::warning;
 
   auto elsewhere = analysis.find_library(escape_glob(name.substr(name.rfind('/') + 1)));
   std::erase_if(elsewhere, [&](const TreePath& path) {
@@ -55,24 +80,33 @@ Finding missing_library(Analysis& analysis, const LoadFault& fault) {
   });
   if (elsewhere.empty()) return finding;
   finding.check = Check::needed_unreachable;
-  finding.message = fmt::format("{} needs {}, which is in {} but not on its search path ({})",
-                                shown(fault.path), printable(name), shown(elsewhere[0].parent()),
-                                printable(elf.search_path().value_or("it has none")));
+  finding.message =
+      fmt::format("{} needs {}, which is in {} but not on its search path ({})", shown(fault.path),
+                  printable(name), shown(elsewhere[0].parent()), why_out_of_reach(elf));
   finding.hint =
       "it loads only if something else has loaded that first, or the host has it; a set-runpath step can "
       "add the folder";
+  if (analysis.manifest.is_product) {
+    finding.weight = Weight::warning;
+    finding.hint =
+        "it loads only if a launcher or Python code has found that for it; `rocroot run` shows whether one "
+        "does";
+  }
   return finding;
 }
 
-Finding missing_at_run_time(const TreePath& path, const RuntimeNeed& need) {
+Finding missing_at_run_time(const Manifest& manifest, const TreePath& path, const RuntimeNeed& need) {
   const std::string why = need.elsewhere.empty()
                               ? "is not in the tree"
                               : fmt::format("is in {}, out of its reach", shown(need.elsewhere[0].parent()));
+  const bool launcher_may_help = manifest.is_product && !need.elsewhere.empty();
   return {.check = Check::dlopen_missing,
+          .weight = launcher_may_help ? Weight::warning : Weight::by_use,
           .path = path.str(),
           .message = fmt::format("{} opens {} at run time, which {}", shown(path),
                                  printable(need.rule.pattern), why),
-          .hint = "no NEEDED entry shows this; an output's closure takes it along",
+          .hint = fmt::format("no NEEDED entry shows this; {} takes it along",
+                              manifest.is_product ? "`rocroot bundle`" : "an output's closure"),
           .subject = need.rule.pattern};
 }
 
@@ -83,8 +117,9 @@ CheckResults check_needed(Analysis& analysis, const AuditOptions& /*options*/) {
   for (const LoadFault& fault : analysis.survey().libraries)
     results.findings.push_back(missing_library(analysis, fault));
   append(results.findings, staged_subset_faults(analysis));
-  for (const Check check : {Check::needed_missing, Check::needed_unreachable})
-    results.coverage.push_back({check, analysis.binary_count(), no_binaries, unread_loading_facts(analysis)});
+  results.coverage = {
+      {Check::needed_missing, analysis.binary_count(), no_binaries, unchecked_rocm(analysis.manifest)},
+      {Check::needed_unreachable, analysis.binary_count(), no_binaries}};
   return results;
 }
 
@@ -93,8 +128,8 @@ CheckResults check_runtime_needs(Analysis& analysis, const AuditOptions& /*optio
   for (const auto& [path, entry] : analysis.tree.notable()) {
     if (!elf_of(entry)) continue;
     for (const RuntimeNeed& need : analysis.runtime_needs(*analysis.loader.module_at(path))) {
-      if (need.is_essential() && need.found.empty())
-        results.findings.push_back(missing_at_run_time(path, need));
+      if (need.is_essential() && need.found.empty() && !need.is_linked)
+        results.findings.push_back(missing_at_run_time(analysis.manifest, path, need));
     }
   }
   results.coverage = covering({Check::dlopen_missing}, analysis.binary_count(), no_binaries);
@@ -129,8 +164,12 @@ CheckResults check_symbols(Analysis& analysis, const AuditOptions& /*options*/) 
     for (std::string& name : std::span(names).first(std::min(names.size(), most_named))) {
       name = printable(demangled(std::string(before(name, "@"))) + name.substr(before(name, "@").size()));
     }
+    const bool may_be_plug_in =
+        analysis.manifest.is_product && analysis.is_own_binary(fault.path) &&
+        may_come_from_its_program(*elf_of(analysis.tree.at(fault.path)), fault.lacking);
     results.findings.push_back(
         {.check = Check::symbol_unresolved,
+         .weight = may_be_plug_in ? Weight::warning : Weight::by_use,
          .is_used = fault.used,
          .path = fault.path.str(),
          .message = fmt::format("{} needs {}, which nothing that it loads defines", shown(fault.path),
@@ -138,8 +177,9 @@ CheckResults check_symbols(Analysis& analysis, const AuditOptions& /*options*/) 
          .hint = "it was built against another version of a library, or expects its program to supply them",
          .subject = join(fault.lacking, " ")});
   }
+  const std::string unknown = files_with_unknown_symbols(analysis.survey());
   results.coverage = {{Check::symbol_unresolved, analysis.binary_count(), no_binaries,
-                       files_with_unknown_symbols(analysis.survey())}};
+                       unknown.empty() ? unchecked_rocm(analysis.manifest) : unknown}};
   return results;
 }
 
@@ -159,8 +199,7 @@ CheckResults check_floor(Analysis& analysis, const AuditOptions& /*options*/) {
          .hint = "leave the file out, raise require.glibc, or use a release built on an older system",
          .subject = *floor});
   }
-  results.coverage = {
-      {Check::glibc_floor, analysis.binary_count(), no_binaries, unread_loading_facts(analysis)}};
+  results.coverage = covering({Check::glibc_floor}, analysis.binary_count(), no_binaries);
   return results;
 }
 

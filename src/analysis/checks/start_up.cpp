@@ -1,6 +1,5 @@
 // load-refused: binaries that the kernel or ld.so turns down, whichever libraries are there.
 #include "analysis/checks/functions.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/facts/host.h"
 
@@ -48,8 +47,7 @@ CheckResults check_start_up(Analysis& analysis, const AuditOptions& /*options*/)
   CheckResults results;
   for (const auto& [path, entry] : analysis.tree.notable()) {
     const ElfFacts* elf = elf_of(entry);
-    // The user's own binaries are built for the user's own machines.
-    if (!elf || is_user_binary(path)) continue;
+    if (!elf) continue;
     if (!elf->interpreter.empty() && !is_host_interpreter(elf->interpreter))
       results.findings.push_back(foreign_interpreter(path, elf->interpreter));
     if (has_undeclared_relr(*elf)) results.findings.push_back(undeclared_relr(path));

@@ -1,7 +1,6 @@
 // Finds what each of the user's binaries and sources uses of the old release, and holds changes against that.
 #include "analysis/diff/audience.h"
 
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/api/public_interface.h"
 #include "model/facts/host.h"
@@ -26,8 +25,8 @@ bool includes_or_enters(const UserSource& file, const std::string& header_or_fol
 }  // namespace
 
 Audience::Audience(Comparison& comparison) : comparison_(comparison), names_(comparison.scope.users.sources) {
-  for (const auto& [path, entry] : comparison.old.tree.below(TreePath(own_folder))) {
-    if (is_user_binary(path) && elf_of(entry)) binaries_.push_back(study_binary(path));
+  for (const auto& [path, entry] : comparison.old.tree.notable()) {
+    if (entry.is_users() && elf_of(entry)) binaries_.push_back(study_binary(path));
   }
   for (const UserSource& file : comparison.scope.users.sources) sources_.push_back(study_source(file));
   find_included_headers();
@@ -46,10 +45,11 @@ Audience::Binary Audience::study_binary(const TreePath& path) {
   const Process process = comparison_.old.load(path);
   const auto bindings = process.bindings_of(process.loaded[0]);
   for (size_t i = 0; i < bindings.size(); ++i) {
-    if (bindings[i] == Process::not_found) binary.missing_libraries.push_back(binary.elf->needed[i]);
+    if (bindings[i] == Process::not_found)
+      binary.missing_libraries.push_back(process.loaded[0].module->dependencies[i].name);
     if (bindings[i] >= process.loaded.size()) continue;
     const TreePath& library = process.loaded[bindings[i]].module->path;
-    if (!is_user_binary(library)) binary.libraries.linked.insert(library);
+    if (!comparison_.old.tree.at(library).is_users()) binary.libraries.linked.insert(library);
   }
   binary.libraries.loaded = loaded_with({path});
   for (const Process::Loaded& each : process.loaded) binary.lookup_order.push_back(each.module);
@@ -143,7 +143,7 @@ bool Audience::binds_elsewhere(const Binary& binary, const std::string& symbol, 
 bool Audience::gets_from_old_release(const Binary& binary, const std::string& symbol) const {
   return any_of(binary.libraries.loaded, [&](const TreePath& path) {
     const Entry* entry = comparison_.old.tree.find(path);
-    return entry && elf_of(*entry) && !is_user_binary(path) && exports_symbol(*elf_of(*entry), symbol);
+    return entry && elf_of(*entry) && !entry->is_users() && exports_symbol(*elf_of(*entry), symbol);
   });
 }
 

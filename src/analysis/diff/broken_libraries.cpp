@@ -1,6 +1,5 @@
 // Finds the libraries and programs of both releases that have a new fault in loading.
 #include "analysis/diff/comparison.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 
 namespace rocroot {
@@ -9,7 +8,8 @@ Candidates find_broken_libraries(Comparison& comparison) {
   std::map<TreePath, Strings> lacking_by_file;
   for (const Finding& fault : comparison.new_load_faults) {
     // A file that is opened later does not keep a library from loading.
-    if (fault.check == Check::dlopen_missing || is_user_binary(TreePath(fault.path))) continue;
+    const Entry* entry = comparison.fresh.tree.find(fault.path);
+    if (fault.check == Check::dlopen_missing || (entry && entry->is_users())) continue;
     add_once(lacking_by_file[TreePath(fault.path)], fault.subject.empty() ? fault.message : fault.subject);
   }
   if (lacking_by_file.empty()) return {};

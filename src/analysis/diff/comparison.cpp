@@ -4,7 +4,6 @@
 
 #include "analysis/checks/audit.h"
 #include "analysis/judge/known_findings.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "base/parallel.h"
 #include "model/api/public_interface.h"
@@ -54,7 +53,7 @@ bool ComparedRelease::knows_symbol_bindings() const {
 std::set<TreePath> ComparedRelease::public_files() {
   std::set<TreePath> files;
   for (const auto& [path, entry] : tree.notable()) {
-    if (!elf_of(entry) || is_private_library(path) || is_user_binary(path)) continue;
+    if (!elf_of(entry) || is_private_library(path) || entry.is_users()) continue;
     const Process process = load(path);
     for (const Process::Loaded& each : process.loaded) files.insert(each.module->path);
   }

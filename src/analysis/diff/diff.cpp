@@ -6,8 +6,8 @@
 #include "analysis/diff/audience.h"
 #include "analysis/diff/symbol_clash.h"
 #include "analysis/judge/judge.h"
-#include "analysis/users.h"
 #include "base/containers.h"
+#include "model/user_layer.h"
 
 namespace rocroot {
 namespace {
@@ -26,11 +26,9 @@ std::vector<DifferenceFinder> difference_finders() {
 
 Findings load_faults_in_scope(const Comparison& comparison) {
   Findings faults;
-  for (Finding finding : comparison.new_load_faults) {
-    if (comparison.scope.only_users && severity_by_use(finding) != Severity::error) continue;
-    finding.path = without_user_folder(finding.path);
-    finding.message = without_user_folder(finding.message);
-    faults.push_back(std::move(finding));
+  for (const Finding& finding : comparison.new_load_faults) {
+    if (!comparison.scope.only_users || severity_by_use(finding) == Severity::error)
+      faults.push_back(finding);
   }
   return faults;
 }
@@ -57,10 +55,12 @@ Diff diff_with_users_in_place(const Manifest& old, const Manifest& fresh, Interf
 
 Diff diff_trees(const Manifest& old, const Manifest& fresh, const DiffScope& scope,
                 const Interfaces& interfaces) {
-  const UserBinaries& binaries = scope.users.binaries;
-  if (binaries.empty()) return diff_with_users_in_place(old, fresh, interfaces, scope);
-  return diff_with_users_in_place(with_user_binaries(old, binaries), with_user_binaries(fresh, binaries),
-                                  interfaces, scope);
+  if (scope.users.binaries.empty()) return diff_with_users_in_place(old, fresh, interfaces, scope);
+  // They must have the same paths over both releases.
+  const Tree binaries = moved_clear_of(scope.users.binaries, {&old.tree, &fresh.tree});
+  return diff_with_users_in_place(with_user_files(old, binaries, OwnLibraries::found_anywhere),
+                                  with_user_files(fresh, binaries, OwnLibraries::found_anywhere), interfaces,
+                                  scope);
 }
 
 }  // namespace rocroot

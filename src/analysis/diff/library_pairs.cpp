@@ -1,7 +1,6 @@
 // Groups each tree's libraries by name, and matches those of one name in rounds.
 #include "analysis/diff/library_pairs.h"
 
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/facts/file_facts.h"
 #include "model/facts/library_names.h"
@@ -21,7 +20,7 @@ UnpairedByName libraries_by_name(const Tree& tree) {
   UnpairedByName by_name;
   for (const auto& [path, entry] : tree.notable()) {
     const ElfFacts* elf = elf_of(entry);
-    if (!elf || elf->is_program || is_user_binary(path)) continue;
+    if (!elf || elf->is_program || entry.is_users()) continue;
     const Unpaired library{path, std::string(without_build_suffix(soname_of(path, *elf)))};
     const std::string name =
         library_of(path, entry) ? library_identity(library.soname) : std::string(path.name());

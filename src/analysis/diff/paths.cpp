@@ -2,7 +2,6 @@
 // break; packages.cpp sees to packages. Any other file is listed and no more.
 #include "analysis/diff/comparison.h"
 #include "analysis/diff/new_places.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/api/public_interface.h"
 #include "model/facts/library_names.h"
@@ -19,7 +18,7 @@ bool is_library_or_its_link(const TreePath& path, const Entry& entry) {
 std::vector<TreePath> files_only_in(const Tree& tree, const Tree& other) {
   std::vector<TreePath> paths;
   for (const auto& [path, entry] : tree) {
-    if (entry.is_directory() || is_user_binary(path) || is_library_or_its_link(path, entry)) continue;
+    if (entry.is_directory() || entry.is_users() || is_library_or_its_link(path, entry)) continue;
     // A file that became a link to nowhere is lost too.
     const Entry* namesake = other.find(path);
     const bool was_usable = !entry.is_link() || resolve(tree, path);

@@ -12,7 +12,6 @@
 // C and C++ runtimes (replacing malloc is done on purpose), and a clash between two files of the user's.
 #include "analysis/diff/symbol_clash.h"
 
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "base/demangle.h"
 #include "model/api/public_interface.h"
@@ -116,7 +115,7 @@ class ClashFinder {
                        const std::string& version, bool is_users) {
     const ExportGroup* definition = definition_in(winner, symbol, version);
     if (!definition || definition->weak || is_replaced_on_purpose(symbol)) return;
-    if (is_user_binary(winner.path) && is_user_binary(loser.path)) return;
+    if (winner.entry->is_users() && loser.entry->is_users()) return;
     const std::pair names(lasting_name(winner.path), lasting_name(loser.path));
     Clash& clash = clashes_.try_emplace(names, Clash{winner.path, loser.path}).first->second;
     clash.symbols.insert(symbol);
@@ -133,14 +132,14 @@ std::vector<TreePath> process_roots(const ComparedRelease& release, bool only_us
   std::vector<TreePath> roots;
   for (const auto& [path, entry] : release.tree.notable()) {
     if (!elf_of(entry)) continue;
-    if (is_user_binary(path) || (!only_users && !is_private_library(path))) roots.push_back(path);
+    if (entry.is_users() || (!only_users && !is_private_library(path))) roots.push_back(path);
   }
   return roots;
 }
 
 Clashes find_clashes(ComparedRelease& release, const std::vector<TreePath>& roots) {
   ClashFinder finder(release.knows_symbol_bindings());
-  for (const TreePath& root : roots) finder.examine(release.load(root), is_user_binary(root));
+  for (const TreePath& root : roots) finder.examine(release.load(root), release.tree.at(root).is_users());
   return finder.take();
 }
 
@@ -149,7 +148,7 @@ Finding clash_finding(const Clash& clash, bool is_new) {
   for (const std::string& symbol : clash.symbols) names.push_back(demangled(symbol));
   return {.check = Check::symbol_clash,
           .is_used = clash.strikes_user && is_new,
-          .path = without_user_folder(clash.loser.str()),
+          .path = clash.loser.str(),
           .message = fmt::format("{} also defines {}, and takes over the calls that are meant for {}{}",
                                  clash.winner.name(), join_some(names, 3), clash.loser.name(),
                                  is_new ? "" : ", as in the old release"),

@@ -19,6 +19,7 @@ struct StoredEntry {
   std::string sha256;
   std::string target;
   std::string source;
+  std::optional<Origin> origin;  // absent for a file of the release
 
   static void fields(auto& self, auto& field) {
     field("path", self.path);
@@ -28,6 +29,7 @@ struct StoredEntry {
     field.optional("sha256", self.sha256);
     field.optional("target", self.target);
     field.optional("source", self.source);
+    field.optional("origin", self.origin);
   }
 };
 
@@ -51,6 +53,7 @@ StoredEntry stored_entry(const TreePath& path, const Entry& entry, const Strings
     stored.size = entry.content->size;
     stored.sha256 = entry.content->sha256;
     if (entry.content->source < labels.size()) stored.source = labels[entry.content->source];
+    if (entry.content->origin != Origin::release) stored.origin = entry.content->origin;
   }
   return stored;
 }
@@ -111,6 +114,7 @@ Tree read_entries(JsonValue root, bool with_facts, const Strings& labels) {
     if (entry.is_file()) {
       Content content{.size = stored.size.value_or(0), .sha256 = std::move(stored.sha256)};
       if (const auto* known = lookup(facts, stored.path)) content.facts = *known;
+      content.origin = stored.origin.value_or(Origin::release);
       const auto label = std::find(labels.begin(), labels.end(), stored.source);
       if (label != labels.end()) content.source = label - labels.begin();
       entry.content = std::make_shared<const Content>(std::move(content));

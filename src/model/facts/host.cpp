@@ -59,6 +59,11 @@ bool is_host_interpreter(std::string_view path) {
   return any_wildcard_match(patterns, path);
 }
 
+const Strings& libraries_loaded_by_python() {
+  static const Strings libraries = embedded_yaml("host.yaml").texts("loaded-by-python");
+  return libraries;
+}
+
 std::optional<HostFloor> floor_of_version(const std::string& version) {
   static const Strings families = embedded_yaml("host.yaml").texts("floors");
   static const auto named_versions = embedded_yaml("host.yaml").at("named-versions").members();

@@ -17,6 +17,9 @@ bool is_host_interpreter(std::string_view path);
 // version. A library that the policy does not describe may define anything.
 bool host_may_define(const Strings& loaded, const std::string& symbol);
 
+// The host libraries that the interpreter has loaded before it opens any module.
+const Strings& libraries_loaded_by_python();
+
 // The oldest release of a host library that has a symbol version.
 struct HostFloor {
   std::string family;  // "GLIBC"

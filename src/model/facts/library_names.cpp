@@ -10,11 +10,13 @@ std::string_view stem_of(std::string_view name) {
   return has(name, ".so.") ? before(name, ".so.") : name.substr(0, name.rfind(".so"));
 }
 
-// Where "-17" or "-0.191" starts in a stem, or its length.
+// Where "-17", "-0.191" or the eight hex digits that auditwheel adds start in a stem, or its length.
 size_t version_in_stem(std::string_view stem) {
   const size_t dash = stem.rfind('-');
-  return dash != std::string_view::npos && dash + 1 < stem.size() && is_digit(stem[dash + 1]) ? dash
-                                                                                              : stem.size();
+  if (dash == std::string_view::npos) return stem.size();
+  const std::string_view ending = stem.substr(dash + 1);
+  const bool is_hash = ending.size() == 8 && all_of(ending, is_hex_digit);
+  return is_hash || (!ending.empty() && is_digit(ending[0])) ? dash : stem.size();
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 // calls one of the functions at the end of this file, and does not care where they come from.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -81,6 +82,12 @@ struct InArchive {
   size_t file = 0;
 };
 
+// Whose a file is: a release's, the user's own, or a library that was copied from the machine for the user's.
+enum class Origin { release, user, host };
+constexpr auto names_of(Origin /*tag*/) {
+  return std::to_array<std::string_view>({"release", "user", "host"});
+}
+
 // It never changes: an edit makes new Content. Entries that share one Content are hard links of each other.
 struct Content {
   uint64_t size = 0;
@@ -89,7 +96,8 @@ struct Content {
   std::variant<Absent, InMemory, Staged, InFolder, InArchive> place;
   // Which of a recipe's several sources it came from, counted from 1, or else 0. An edited file keeps it.
   uint32_t source = 0;
-  std::string git_blob_id;  // raw; empty if not computed
+  std::string git_blob_id;          // raw; empty if not computed
+  Origin origin = Origin::release;  // an edited file keeps it
 
   bool has_bytes() const { return size == 0 || !std::holds_alternative<Absent>(place); }
 };

@@ -34,6 +34,7 @@ struct Entry {
   bool is_file() const { return type == EntryType::file; }
   bool is_link() const { return type == EntryType::symlink; }
   bool is_directory() const { return type == EntryType::directory; }
+  bool is_users() const { return content && content->origin == Origin::user; }
   bool operator==(const Entry& other) const = default;
 };
 
@@ -57,6 +58,7 @@ class Tree {
   Entries::const_iterator begin() const { return entries().begin(); }
   Entries::const_iterator end() const { return entries().end(); }
   size_t size() const { return entries().size(); }
+  bool empty() const { return entries().empty(); }
   bool operator==(const Tree& other) const {
     return shared_ == other.shared_ || entries() == other.entries();
   }

@@ -1,10 +1,11 @@
 #include "transform/outputs/select.h"
 
 #include "analysis/checks/audit.h"
-#include "analysis/users.h"
 #include "base/containers.h"
 #include "model/facts/library_names.h"
 #include "model/gpu/target_files.h"
+#include "model/layout.h"
+#include "model/user_layer.h"
 #include "transform/outputs/licences.h"
 
 namespace rocroot {
@@ -22,9 +23,36 @@ Finding left_out_note(const TreePath& library, const RuntimeNeed& need) {
           .kind = "optional"};
 }
 
+bool searches_installed_rocm(const Entry& entry) {
+  static const Globs prefixes = [] {
+    Strings patterns = layout_data().texts("usual-prefixes");
+    for (std::string& pattern : patterns) pattern = pattern.substr(1) + "/**";
+    return make_globs(patterns);
+  }();
+  const ElfFacts* elf = elf_of(entry);
+  const Strings entries = words(elf ? elf->search_path().value_or("") : "", ":");
+  const auto is_installed_rocm = [](const std::string& folder) {
+    const auto path = folder.starts_with('/') && folder.size() < TreePath::longest
+                          ? TreePath().lexically(folder.substr(1))
+                          : std::nullopt;
+    return path && any_of(prefixes, [&](const Glob& prefix) { return prefix.matches(*path); });
+  };
+  return !entries.empty() && all_of(entries, is_installed_rocm);
+}
+
+Finding installed_rocm_note(const TreePath& binary, const ElfFacts& elf) {
+  return {.check = Check::runpath_absolute,
+          .weight = Weight::note,
+          .path = binary.str(),
+          .message = fmt::format("{} searches only {}, so it does not find this output by itself",
+                                 shown(binary), printable(*elf.search_path())),
+          .hint = "`add`, in place of `used-by`, ships it with a search path that does",
+          .subject = *elf.search_path()};
+}
+
 class Selector {
  public:
-  Selector(Analysis& whole, const OutputSpec& spec, const UserBinaries& users)
+  Selector(Analysis& whole, const OutputSpec& spec, const Tree& users)
       : whole_(whole), spec_(spec), users_(users) {}
 
   Selection run() {
@@ -69,6 +97,8 @@ class Selector {
     const Resolution real = resolve(whole_.tree, path);
     const ElfFacts* elf = library_of(real.path, *real.entry);
     std::string name = path.str();
+    // What has no library's name, such as a program, is then required as a file.
+    if (spec_.flat && !elf) is_library = false;
     if (spec_.flat) name = elf ? soname_of(real.path, *elf) : flat_path(path).str();
     if (name.empty() || (spec_.flat && real.is_directory())) return;
     std::vector<NameRule>& rules = is_library ? selection_.roots.libraries : selection_.roots.files;
@@ -76,16 +106,18 @@ class Selector {
   }
 
   std::vector<TreePath> roots_of_users() {
-    Manifest joined = with_user_binaries(whole_.manifest, users_);
+    Manifest joined = with_user_files(whole_.manifest, users_, OwnLibraries::found_anywhere);
     append(joined.require.host_libraries, spec_.require.host_libraries);
     joined.targets = spec_.targets;
     // The user's code need not run on every GPU that the release is built for.
     joined.toolchain.release_targets.clear();
     Analysis analysis(joined);
+    const auto is_users = [&](const TreePath& path) {
+      return joined.tree.find(path) && joined.tree.find(path)->is_users();
+    };
     std::vector<TreePath> roots;
     for (const auto& [path, reason] : analysis.required().members) {
-      if (!is_user_binary(reason.parent) || is_user_binary(path) || !resolve(whole_.tree, path).is_file())
-        continue;
+      if (!is_users(reason.parent) || !resolve(whole_.tree, path).is_file()) continue;
       roots.push_back(path);
       require(path, true, spec_.where);
     }
@@ -95,11 +127,13 @@ class Selector {
              check == Check::device_code_partial;
     };
     for (Finding& finding : run_audit(analysis, {}, concerns_users).findings) {
-      if (!is_user_binary(TreePath(finding.path))) continue;
-      finding.path = without_user_folder(finding.path);
-      finding.message = without_user_folder(finding.message);
+      if (!is_users(TreePath(finding.path))) continue;
       finding.where = spec_.where;
       selection_.findings.push_back(std::move(finding));
+    }
+    for (const auto& [path, entry] : users_.notable()) {
+      if (searches_installed_rocm(entry))
+        selection_.findings.push_back(installed_rocm_note(path, *elf_of(entry)));
     }
     return roots;
   }
@@ -193,13 +227,13 @@ class Selector {
 
   Analysis& whole_;
   const OutputSpec& spec_;
-  const UserBinaries& users_;
+  const Tree& users_;
   Selection selection_;
 };
 
 }  // namespace
 
-Selection select_output(Analysis& whole, const OutputSpec& spec, const UserBinaries& users) {
+Selection select_output(Analysis& whole, const OutputSpec& spec, const Tree& users) {
   return Selector(whole, spec, users).run();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "model/user_binaries.h"
 
 namespace rocroot {
 
@@ -15,6 +14,6 @@ struct Selection {
 };
 
 // `users` are the binaries that the spec's `used-by` names.
-Selection select_output(Analysis& whole, const OutputSpec& spec, const UserBinaries& users);
+Selection select_output(Analysis& whole, const OutputSpec& spec, const Tree& users);
 
 }  // namespace rocroot

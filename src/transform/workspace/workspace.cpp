@@ -16,8 +16,10 @@ std::string Workspace::read(const TreePath& path) const { return read_content(*t
 
 std::shared_ptr<const Content> Workspace::adopt(const TreePath& path, File file) const {
   Content content = staged_content(std::move(file));
-  if (const Entry* replaced = tree_.find(path); replaced && replaced->is_file())
+  if (const Entry* replaced = tree_.find(path); replaced && replaced->is_file()) {
     content.source = replaced->content->source;
+    content.origin = replaced->content->origin;
+  }
   const OpenContent opened = open_content(content);
   const std::string_view bytes = opened.bytes();
   if (inspector().wants(path, bytes.substr(0, Inspector::head_size)))
@@ -32,6 +34,7 @@ std::shared_ptr<const Content> Workspace::edited_copy(const Content& original, c
   edit(copy);
   Content edited = *adopt(path, std::move(copy));
   edited.source = original.source;
+  edited.origin = original.origin;
   return std::make_shared<const Content>(std::move(edited));
 }
 
