@@ -13,11 +13,11 @@ constexpr size_t most_named_files = 5;
 
 void describe_other_gpus(Document& document, const OutputSummary& output, const Style& style) {
   if (output.other_gpu_bytes.value_or(0) > 0) {
-    document.line(
-        fmt::format("{} of it is for other GPUs{}", format_size(*output.other_gpu_bytes),
-                    output.unslimmed.empty() ? "; `other-targets: drop` under `source` removes that" : ":"));
+    document.line(fmt::format(
+        "{} of it is for other GPUs{}", format_size(*output.other_gpu_bytes),
+        output.slimming.unslimmed.empty() ? "; `other-targets: drop` under `source` removes that" : ":"));
   }
-  std::vector<UnslimmedFile> files = output.unslimmed;
+  std::vector<UnslimmedFile> files = output.slimming.unslimmed;
   std::stable_sort(files.begin(), files.end(), [](const UnslimmedFile& a, const UnslimmedFile& b) {
     return a.other_gpu_bytes > b.other_gpu_bytes;
   });
@@ -27,6 +27,19 @@ void describe_other_gpus(Document& document, const OutputSummary& output, const 
         fmt::format("{} keeps {}, since {}", file.path, format_size(file.other_gpu_bytes), file.reason));
   if (listed < files.size())
     document.line(fmt::format("and {} more (--verbose lists them)", files.size() - listed));
+  if (output.slimming.drops_gpus) {
+    document.line(
+        "on a machine that also has another GPU, such as an integrated one, some HIP runtimes refuse slim "
+        "libraries: your users there must hide it with ROCR_VISIBLE_DEVICES, or you add it to the targets");
+  }
+}
+
+void describe_unstripped(Document& document, const std::vector<UnstrippedFile>& files, const Style& style) {
+  Strings lines;
+  for (const UnstrippedFile& file : files) lines.push_back(fmt::format("{} ({})", file.path, file.reason));
+  if (!lines.empty())
+    document.line("warning: debug information may be left in " +
+                  join_some(lines, style.most(most_named_files)));
 }
 
 void describe_output(Document& document, const OutputSummary& output, const Style& style) {
@@ -41,6 +54,7 @@ void describe_output(Document& document, const OutputSummary& output, const Styl
         fmt::format("saved {}; the largest left: {}", format_size(output.saved_bytes), join(largest)));
   }
   describe_other_gpus(document, output, style);
+  describe_unstripped(document, output.slimming.unstripped, style);
   if (!output.unlicensed.empty())
     document.line("warning: no licence file for " +
                   join_some(output.unlicensed, style.most(most_named_files)));

@@ -15,7 +15,7 @@
 #include "formats/elf/edit.h"
 #include "formats/elf/reader.h"
 #include "formats/recipe/recipe.h"
-#include "formats/slim/slim.h"
+#include "formats/slim/proof.h"
 #include "probe/scan/text_scan.h"
 #include "source/index/extract.h"
 #include "source/index/indexer.h"
@@ -71,10 +71,8 @@ void fuzz_text(std::string_view bytes) {
 }
 
 void fuzz_slim(std::string_view bytes) {
-  const Targets gpus{Target("gfx90a")};
-  const File slim = File::temporary(fs::temp_directory_path());
-  write_slim_library(bytes, gpus, slim);
-  prove_slim_library(bytes, Mapping(slim).bytes(), gpus);
+  const SlimChoice choice{{Target("gfx90a")}, true, true};
+  if (const auto slim = slim_file(bytes, choice)) prove_slim_file(bytes, slim->joined(), choice);
 }
 
 // Whatever can be indexed must give the same files, with the same hashes, when it is read again.

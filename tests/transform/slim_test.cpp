@@ -1,11 +1,8 @@
 // Slimming fat libraries. The answers come from ld.so, which loads the result, and from clang's own bundler,
 // which unpacks what the loaded library registers.
-#include "formats/slim/slim.h"
-
-#include <fcntl.h>
-
 #include <random>
 
+#include "formats/slim/proof.h"
 #include "support/fixtures.h"
 
 namespace rocroot {
@@ -36,6 +33,7 @@ constexpr const char* runtime_source = R"(
     #include <stdint.h>
     #include <stdio.h>
     #include <string.h>
+    #include <unistd.h>
     struct Wrapper { int magic, version; const char *bundle, *unused; };
     static uint64_t size_of(const char* bundle) {
       if (memcmp(bundle, "CCOB", 4) == 0) return *(uint32_t*)(bundle + 8);
@@ -51,7 +49,7 @@ constexpr const char* runtime_source = R"(
       static int count;
       char name[32];
       void* frames[16];
-      if (backtrace(frames, 16) < 5) _exit(3);
+      if (backtrace(frames, 16) < 4) _exit(3);
       sprintf(name, "registered%d", count++);
       FILE* file = fopen(name, "w");
       fwrite(wrapper->bundle, 1, size_of(wrapper->bundle), file);
@@ -116,13 +114,98 @@ TEST_CASE("a slim library loads and registers the same code, however it was link
   REQUIRE_EXIT(box.run("rocroot verify out/sysroot"), 0);
 }
 
-TEST_CASE("a slim library survives strip") {
+TEST_CASE("a slim library or program survives each tool that its original survives") {
   const Sandbox box;
+  const std::string linker = GENERATE("bfd", "gold", "lld", "mold");
+  INFO(linker);
   const std::string bundle = offload_bundle(box, {"gfx90a", "gfx1100"});
-  registering_library(box, {bundle, bundle}, {GENERATE("", "-fuse-ld=lld")});
-  REQUIRE_EXIT(box.build(drop_all_but_gfx1100), 0);
-  CHECK(box.sh(fmt::format("strip -o stripped.so {} 2>&1", slim_path)).empty());
-  CHECK(registered_targets(box, "./stripped.so") == Strings(2, "[gfx1100]"));
+  const std::string flags = "-g -fuse-ld=" + linker;
+  registering_library(box, {bundle, bundle}, {flags});
+  // The programs register their own bundles, and then load an ordinary library.
+  box.library("plain.so", {.source = "const char* text(void) { return \"read-only data\"; }"});
+  box.write("runtime.c", runtime_source);
+  for (const char* kind : {"pie", "no-pie"}) {
+    box.program(std::string("release/bin/") + kind, {.source = registering_source(2, ".local"),
+                                                     .flags = fmt::format("{} -{} runtime.c", flags, kind)});
+  }
+  const Run run = box.build(drop_all_but_gfx1100);
+  REQUIRE_EXIT(run, 0);
+  REQUIRE_FALSE(run.json()["outputs"][0].contains("unslimmed"));
+  CHECK(registered_targets(box, slim_path) == Strings(2, "[gfx1100]"));
+
+  CHECK(box.sh(R"(
+      mv registered0 expected
+      works() {
+        rm -f registered*
+        cp $1 edited && chmod u+w edited && eval "$2" 2>/dev/null || return 1
+        if [[ $1 == *.so ]]; then ./runtime ./edited; else ./edited ./plain.so; fi 2>/dev/null
+      }
+      set_path='patchelf --set-rpath /a/search/path/that/is/longer/than/the/old/one edited'
+      tried=0
+      for file in lib/libfat.so bin/pie bin/no-pie; do
+        for tool in true {strip,eu-strip,llvm-strip-19,objcopy}' edited' "$set_path" "$set_path && strip edited" \
+            "strip edited && $set_path && patchelf --add-needed libm.so.6 edited"; do
+          works release/$file "$tool" || continue
+          tried=$((tried + 1))
+          works out/sysroot/$file "$tool" && cmp -s registered1 expected || echo "$file after $tool"
+        done
+      done
+      ((tried >= 18)) || echo "the originals survived only $tried")") == "");
+}
+
+TEST_CASE("strip-debug reaches host files, the code objects in them, and those beside them") {
+  const Sandbox box;
+  box.write("kernel.cl", "kernel void fill(global int* out) { *out = 7; }");
+  const std::string flags = GENERATE(as<std::string>(), "", "--compress");
+  box.sh(R"(
+      mkdir -p release/lib
+      for gpu in gfx90a gfx1100; do
+        clang-19 -g -O1 -target amdgcn-amd-amdhsa -mcpu=$gpu -mcode-object-version=4 -nogpulib kernel.cl -c -o kernel.o
+        ld.lld -shared kernel.o -o $gpu.co
+      done
+      cp gfx1100.co release/lib/alone.hsaco
+      clang-offload-bundler-19 --type=o --bundle-align=4096 --input={/dev/null,gfx90a.co,gfx1100.co} --output=both \
+          --targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx90a,hipv4-amdgcn-amd-amdhsa--gfx1100 )" +
+         flags);
+  registering_library(box, Strings(2, box.read("both")), {"-g"});
+  box.library("release/lib/libhost.so", {.flags = "-g -Wl,--emit-relocs"});
+  box.library("release/lib/libpayload.so", {.flags = "-g"});
+  box.sh("echo payload >>release/lib/libpayload.so");
+  const Run run = box.build("outputs: {sysroot: {strip-debug: true}}");
+  REQUIRE_EXIT(run, 0);
+
+  box.program("runtime", {.source = runtime_source, .flags = "-rdynamic"});
+  box.sh(R"(./runtime out/sysroot/lib/libfat.so
+            clang-offload-bundler-19 --type=o --unbundle --input=registered1 --output=registered.co \
+                --targets=hipv4-amdgcn-amd-amdhsa--gfx1100)");
+  const auto shown_by = [&](const std::string& tool, const std::string& file) {
+    return box.sh(fmt::format("cp {} shown; {} shown", file, tool));
+  };
+  for (const auto& [before, after] : {std::pair("gfx1100.co", "registered.co"),
+                                      {"gfx1100.co", "out/sysroot/lib/alone.hsaco"},
+                                      {"release/lib/libhost.so", "out/sysroot/lib/libhost.so"}}) {
+    INFO(after);
+    CHECK(has(box.read(before), ".debug_info"));
+    CHECK_FALSE(has(box.read(after), ".debug_"));
+    for (const char* tool : {"llvm-objdump-19 -d", "llvm-nm-19", "llvm-readelf-19 --notes --dyn-syms"})
+      CHECK(shown_by(tool, after) == shown_by(tool, before));
+  }
+  CHECK_FALSE(has(box.read(slim_path), ".debug_"));
+  CHECK(box.loads("out/sysroot/lib/libhost.so"));
+  CHECK(run.json()["outputs"][0]["unstripped"].size() == 1);
+  CHECK(box.read("out/sysroot/lib/libpayload.so").ends_with("payload\n"));
+}
+
+TEST_CASE("an edit of the search path is proved against the file that it was made from") {
+  const Sandbox box;
+  registering_library(box, {offload_bundle(box, {"gfx1100"})});
+  box.sh("cp release/lib/libfat.so edited.so; patchelf --set-rpath /a/longer/search/path edited.so");
+  const std::string original = box.read("release/lib/libfat.so");
+  std::string edited = box.read("edited.so");
+  CHECK_NOTHROW(prove_loads_alike(original, edited));
+  const std::string offset = box.sh("objdump -h edited.so | awk '$2 == \".eh_frame_hdr\" {print $6}'");
+  edited.at(parse_number(offset, 16).value()) ^= 1;
+  CHECK_THROWS_WITH(prove_loads_alike(original, edited), ".eh_frame_hdr would differ in memory");
 }
 
 TEST_CASE("slimming keeps every code object that the runtime could pick") {
@@ -209,28 +292,28 @@ TEST_CASE("the proof rejects a slim library in which any byte of code or data di
   const Sandbox box;
   registering_library(box, Strings(2, offload_bundle(box, {"gfx90a", "gfx1100"})));
   const std::string original = box.read("release/lib/libfat.so");
-  const Targets targets{Target("gfx1100")};
-  write_slim_library(original, targets, File(box / "slim.so", O_RDWR | O_CREAT));
-  const std::string slim = box.read("slim.so");
-  REQUIRE_NOTHROW(prove_slim_library(original, slim, targets));
+  const SlimChoice choice{{Target("gfx1100")}};
+  const std::string slim = slim_file(original, choice).value().joined();
+  box.write("slim.so", slim);
+  REQUIRE_NOTHROW(prove_slim_file(original, slim, choice));
 
   std::vector<uint64_t> offsets{slim.find("gfx1100 gfx1100"), slim.rfind("gfx1100 gfx1100")};
   std::mt19937 random(1);
-  for (const char* section :
-       {".text", ".rodata", ".eh_frame_hdr", ".eh_frame", ".rela.dyn", ".hipFatBinSegment"}) {
+  for (const char* section : {".dynsym", ".gnu.hash", ".note.gnu.build-id", ".text", ".rodata",
+                              ".eh_frame_hdr", ".eh_frame", ".rela.dyn", ".hipFatBinSegment"}) {
     const Strings place =
         words(box.sh(fmt::format("objdump -h slim.so | awk '$2 == \"{}\" {{print $6, $3}}'", section)));
     const uint64_t start = parse_number(place.at(0), 16).value();
     const uint64_t size = parse_number(place.at(1), 16).value();
-    // The first 8 bytes of each 24 are never a pointer's own copy of its value, which ld.so overwrites.
+    // The first 6 bytes of each 24 are never a symbol's section, or a pointer's own copy of its value.
     for (int i = 0; i < 20; ++i)
-      offsets.push_back(start + std::min(size - 1, random() % size / 24 * 24 + random() % 8));
+      offsets.push_back(start + std::min(size - 1, random() % size / 24 * 24 + random() % 6));
   }
   for (const uint64_t offset : offsets) {
     INFO("byte " << offset);
     std::string damaged = slim;
     damaged.at(offset) ^= 0x10;
-    CHECK_THROWS_AS(prove_slim_library(original, damaged, targets), Error);
+    CHECK_THROWS_AS(prove_slim_file(original, damaged, choice), Error);
   }
 }
 
@@ -239,7 +322,7 @@ TEST_CASE("slimming a garbled library gives an error or a result, and never a cr
   registering_library(box, {offload_bundle(box, {"gfx90a", "gfx1100"}),
                             offload_bundle(box, {"gfx90a", "gfx1100"}, "--compress")});
   const std::string original = box.read("release/lib/libfat.so");
-  const Targets targets{Target("gfx1100")};
+  const SlimChoice choice{{Target("gfx1100")}, true, true};
   std::mt19937 random(2);
   size_t proven = 0;
   size_t refused = 0;
@@ -251,8 +334,7 @@ TEST_CASE("slimming a garbled library gives an error or a result, and never a cr
       garbled[offset] = static_cast<char>(random());
     }
     try {
-      write_slim_library(garbled, targets, File(box / "slim.so", O_RDWR | O_CREAT | O_TRUNC));
-      prove_slim_library(garbled, box.read("slim.so"), targets);
+      if (const auto slim = slim_file(garbled, choice)) prove_slim_file(garbled, slim->joined(), choice);
       ++proven;
     } catch (const Error&) {
       ++refused;

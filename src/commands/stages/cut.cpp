@@ -25,9 +25,10 @@ Output cut_output(const Recipe& recipe, Analysis& whole, const OutputSpec& spec,
   Workspace workspace(std::move(selection.tree), staging);
   workspace.findings = std::move(selection.findings);
   // First, so that the edits below copy the smaller files.
-  std::vector<UnslimmedFile> unslimmed;
-  const bool drops_other_gpus = (recipe.drop_other_targets || spec.has_own_targets) && !spec.targets.empty();
-  if (slimmer && drops_other_gpus) unslimmed = slimmer->slim(workspace, spec.targets);
+  SlimmingSummary slimming;
+  const bool drops_other_gpus = recipe.drop_other_targets || spec.has_own_targets;
+  if (slimmer)
+    slimming = slimmer->slim(workspace, drops_other_gpus ? spec.targets : Targets(), spec.strip_debug);
   if (spec.flat) flatten(workspace, whole.manifest);
   if (!spec.flat && spec.has_roots() && recipe.normalize.sonames)
     add_settled_linker_names(workspace, whole.tree);
@@ -40,7 +41,7 @@ Output cut_output(const Recipe& recipe, Analysis& whole, const OutputSpec& spec,
                 .manifest = whole.manifest,
                 .findings = std::move(workspace.findings),
                 .inputs = std::move(inputs),
-                .unslimmed = std::move(unslimmed)};
+                .slimming = std::move(slimming)};
   output.is_whole =
       spec.keeps_everything() && spec.targets == recipe.targets && workspace.tree() == whole.tree;
   output.manifest.require = requirements_of_output(recipe, spec, selection.roots);

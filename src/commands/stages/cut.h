@@ -12,7 +12,7 @@ struct Output {
   Manifest manifest;
   Findings findings;  // from selecting its files and running its steps
   Inputs inputs;      // the user's files that its steps read
-  std::vector<UnslimmedFile> unslimmed;
+  SlimmingSummary slimming;
   bool is_whole = false;  // it has the recipe's whole tree, targets and requirements
 };
 using Outputs = std::vector<Output>;

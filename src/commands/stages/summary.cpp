@@ -50,7 +50,7 @@ OutputSummary summarize(const Output& output, const fs::path& path, uint64_t rel
                         .entries = tree.size(),
                         .bytes = tree.bytes(),
                         .largest = largest_parts(tree),
-                        .unslimmed = output.unslimmed};
+                        .slimming = output.slimming};
   summary.saved_bytes = release_bytes - std::min(release_bytes, summary.bytes);
   if (!output.manifest.targets.empty()) summary.other_gpu_bytes = bytes_for_other_gpus(output.manifest);
   for (const TreePath& library : libraries_without_licence(tree)) summary.unlicensed.push_back(library.str());

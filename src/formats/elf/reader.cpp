@@ -102,6 +102,7 @@ class ElfParser {
     }
     read_segments();
     read_sections();
+    image_.has_segments = !segments_.empty();
     const auto* dynamic = segment(ELF::PT_DYNAMIC);
     const bool is_loadable = dynamic && dynamic->p_filesz > 0 && header.e_machine != ELF::EM_AMDGPU;
     if (is_loadable) read_dynamic(*dynamic);

@@ -23,6 +23,7 @@ struct StringSlot {
 // Its views point into the bytes that were parsed.
 struct ElfImage {
   std::optional<ElfFacts> dynamic;  // absent for objects, static programs and GPU code
+  bool has_segments = false;        // false for objects, and for files of debug information alone
   std::map<std::string, ElfSection, std::less<>> sections;
   std::optional<StringSlot> search_path_slot;
 };
@@ -31,6 +32,10 @@ inline bool is_elf(std::string_view bytes) {
   return bytes.starts_with(
       "\x7f"
       "ELF");
+}
+
+inline bool is_debug_section_name(std::string_view name) {
+  return name.starts_with(".debug_") || name.starts_with(".zdebug_") || name == ".gdb_index";
 }
 
 // Throws an Error that says what is damaged. `bytes` must be aligned as malloc aligns.

@@ -11,6 +11,9 @@ namespace rocroot {
 void read_binary_facts(std::string_view elf, FileFacts& facts) {
   ElfImage image = parse_elf(elf);
   facts.elf = std::move(image.dynamic);
+  facts.has_debug_sections = image.has_segments && any_of(image.sections, [](const auto& section) {
+                               return is_debug_section_name(section.first);
+                             });
   if (!facts.elf) return;
   if (const ElfSection* reference = lookup(image.sections, kpack_reference_section)) {
     facts.kpack_reference = read_kpack_reference(reference->bytes);

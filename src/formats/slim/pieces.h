@@ -1,11 +1,12 @@
 // Bytes that are put together from pieces of others, without copying them until they are written.
 #pragma once
 
-#include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "base/files.h"
 
 namespace rocroot {
 
@@ -17,41 +18,34 @@ std::string bytes_of(const T& value) {
   return std::string(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
-// A later piece is laid over an earlier one. What no piece covers is zero.
+// A new piece replaces what was in its place. What no piece covers is zero.
 class Pieces {
  public:
+  Pieces() = default;
+  // The bytes must outlive this, and all that is made from it.
+  explicit Pieces(std::string_view borrowed) { place(0, {borrowed, nullptr}); }
+
+  uint64_t size() const { return size_; }
+
+  void put(uint64_t offset, std::string bytes);
+  void put(uint64_t offset, const Pieces& more);
+  void clear(uint64_t offset, uint64_t size);
+  Pieces part(uint64_t offset, uint64_t size) const;
+
+  std::string joined() const;
+  // Into an empty file.
+  void write_to(const File& file) const;
+
+ private:
   struct Piece {
-    uint64_t offset = 0;
     std::string_view bytes;
     std::shared_ptr<const std::string> owner;  // null if the bytes are borrowed
   };
 
-  uint64_t size() const { return size_; }
-  const std::vector<Piece>& all() const { return pieces_; }
+  void place(uint64_t offset, Piece piece);
+  void split_at(uint64_t offset);
 
-  // The bytes must outlive this.
-  void borrow(uint64_t offset, std::string_view bytes) { add({offset, bytes, nullptr}); }
-  void put(uint64_t offset, std::string bytes) {
-    const auto owner = std::make_shared<const std::string>(std::move(bytes));
-    add({offset, *owner, owner});
-  }
-  void put(uint64_t offset, const Pieces& more) {
-    for (const Piece& piece : more.pieces_) add({offset + piece.offset, piece.bytes, piece.owner});
-  }
-
-  std::string joined() const {
-    std::string bytes(size_, '\0');
-    for (const Piece& piece : pieces_) bytes.replace(piece.offset, piece.bytes.size(), piece.bytes);
-    return bytes;
-  }
-
- private:
-  void add(Piece piece) {
-    size_ = std::max<uint64_t>(size_, piece.offset + piece.bytes.size());
-    pieces_.push_back(std::move(piece));
-  }
-
-  std::vector<Piece> pieces_;
+  std::map<uint64_t, Piece> pieces_;  // by offset; none is empty, and no two overlap
   uint64_t size_ = 0;
 };
 

@@ -1,22 +1,26 @@
-// Takes the code objects of other GPUs out of a fat library. rewrite.cpp explains the method.
+// Makes an ELF file smaller: takes out the code objects of other GPUs, and debug information.
 #pragma once
 
-#include <string_view>
+#include <optional>
 
-#include "base/files.h"
+#include "formats/slim/pieces.h"
 #include "model/gpu/target.h"
 
 namespace rocroot {
 
+struct SlimChoice {
+  Targets targets;  // empty to keep the code of every GPU
+  bool strips_host = false;
+  bool strips_code_objects = false;
+
+  bool operator<(const SlimChoice& other) const;
+};
+
 // Whether the HIP runtime could pick this entry of a bundle on one of the targets. It errs towards yes.
 bool is_kept_by_slimming(const Target& code, const Targets& targets);
 
-// Writes the slim library into an empty file. If that cannot be done safely, it throws an Error that says
-// why.
-void write_slim_library(std::string_view original, const Targets& targets, const File& to);
-
-// Throws unless, once ld.so has loaded both, `slim` registers the same code for the targets as `original`,
-// and all else in memory is the same.
-void prove_slim_library(std::string_view original, std::string_view slim, const Targets& targets);
+// Empty if there is nothing to take out. The result borrows from `original`, and the code objects that go
+// are not read. If it cannot be done safely, it throws an Error that says why.
+std::optional<Pieces> slim_file(std::string_view original, const SlimChoice& choice);
 
 }  // namespace rocroot

@@ -10,23 +10,28 @@
 
 #include "base/containers.h"
 #include "base/error.h"
-#include "formats/slim/slim.h"
+#include "formats/slim/elf_layout.h"
 
 namespace rocroot {
 namespace {
 
-Pieces plain_bundle_of(const std::vector<BundleEntry>& entries, std::string_view source) {
+struct KeptEntry {
+  const BundleEntry* entry = nullptr;
+  Pieces code;
+};
+
+Pieces plain_bundle_of(const std::vector<KeptEntry>& entries) {
   uint64_t end = bundle_magic.size() + sizeof(uint64_t);
-  for (const BundleEntry& entry : entries) end += 3 * sizeof(uint64_t) + entry.id.size();
+  for (const KeptEntry& kept : entries) end += 3 * sizeof(uint64_t) + kept.entry->id.size();
 
   Pieces bundle;
   std::string table = std::string(bundle_magic) + bytes_of(uint64_t{entries.size()});
-  for (const BundleEntry& entry : entries) {
+  for (const auto& [entry, code] : entries) {
     // Each code object stays as well aligned as it was.
-    const uint64_t offset = round_up(end, std::gcd(entry.offset, bundle_alignment));
-    bundle.borrow(offset, source.substr(entry.offset, entry.size));
-    end = offset + entry.size;
-    table += bytes_of(offset) + bytes_of(entry.size) + bytes_of(uint64_t{entry.id.size()}) + entry.id;
+    const uint64_t offset = round_up(end, std::gcd(entry->offset, bundle_alignment));
+    bundle.put(offset, code);
+    end = offset + code.size();
+    table += bytes_of(offset) + bytes_of(code.size()) + bytes_of(uint64_t{entry->id.size()}) + entry->id;
   }
   bundle.put(0, std::move(table));
   return bundle;
@@ -73,27 +78,37 @@ std::string compressed_bundle_of(std::string_view plain, const BundleCompression
 
 }  // namespace
 
-bool is_kept_by_slimming(const Target& code, const Targets& targets) {
-  // That leaves the host's entry, SPIR-V, and any kind of code that is not known here.
-  if (!code.processor().starts_with("gfx")) return true;
-  return any_of(targets, [&](const Target& target) { return code_is_relevant(code, target); });
-}
+std::optional<Pieces> slim_bundle(const Bundle& bundle, const SlimChoice& choice) {
+  const auto is_kept = [&](const BundleEntry& entry) {
+    return is_kept_by_slimming(entry.target, choice.targets);
+  };
+  bool has_changed = !all_of(bundle.entries, is_kept);
+  if (!any_of(bundle.entries, is_kept) || (!has_changed && !choice.strips_code_objects)) return std::nullopt;
 
-Pieces slim_bundle(const Bundle& bundle, const Targets& targets) {
-  Pieces unchanged;
-  unchanged.borrow(0, bundle.bytes);
-  std::vector<BundleEntry> kept = bundle.entries;
-  std::erase_if(kept, [&](const BundleEntry& entry) { return !is_kept_by_slimming(entry.target, targets); });
-  if (kept.size() == bundle.entries.size() || kept.empty()) return unchanged;
-
-  Pieces slim;
-  if (bundle.compression) {
-    const std::string plain = unpack_bundle(*bundle.compression);
-    slim.put(0, compressed_bundle_of(plain_bundle_of(kept, plain).joined(), *bundle.compression));
-  } else {
-    slim = plain_bundle_of(kept, bundle.bytes);
+  const std::string unpacked = bundle.compression ? unpack_bundle(*bundle.compression) : "";
+  const std::string_view plain = bundle.compression ? unpacked : bundle.bytes;
+  std::vector<KeptEntry> kept;
+  for (const BundleEntry& entry : bundle.entries) {
+    if (!is_kept(entry)) continue;
+    const std::string_view code = plain.substr(entry.offset, entry.size);
+    std::optional<Pieces> stripped;
+    if (choice.strips_code_objects && is_64_bit_little_endian_elf(code)) {
+      stripped =
+          with_context("its code object " + entry.id, [&] { return slim_file(code, {.strips_host = true}); });
+    }
+    has_changed = has_changed || stripped;
+    kept.push_back({&entry, std::move(stripped).value_or(Pieces(code))});
   }
-  return slim.size() <= unchanged.size() ? slim : unchanged;
+  if (!has_changed) return std::nullopt;
+
+  Pieces slim = plain_bundle_of(kept);
+  if (bundle.compression) {
+    std::string compressed = compressed_bundle_of(slim.joined(), *bundle.compression);
+    slim = {};
+    slim.put(0, std::move(compressed));
+  }
+  if (slim.size() > bundle.bytes.size()) return std::nullopt;
+  return slim;
 }
 
 }  // namespace rocroot

@@ -69,6 +69,7 @@ struct FileFacts {
   std::optional<KpackReference> kpack_reference;
   KpackContents kpack;
   std::map<std::string, UnitsByTarget> kpack_units;  // by kernel name
+  bool has_debug_sections = false;                   // of a program, library or code object; not stored
   bool is_linker_script = false;
   std::string interpreter;        // of a script, if that is not one that every system has
   Strings leaked_paths;           // absolute paths of the build machine, in a CMake or .pc file

@@ -44,7 +44,7 @@ struct OutputSummary {
   std::vector<SizedPath> largest;
   std::optional<uint64_t>
       other_gpu_bytes;  // of code and data that its targets cannot use; absent if it has no targets
-  std::vector<UnslimmedFile> unslimmed;
+  SlimmingSummary slimming;
   Strings unlicensed;  // the libraries that it holds no licence file for
   std::optional<ArchiveSummary> archive;
 
@@ -56,7 +56,7 @@ struct OutputSummary {
     field("saved_bytes", self.saved_bytes);
     field("largest", self.largest);
     field.optional("other_gpu_bytes", self.other_gpu_bytes);
-    field.optional("unslimmed", self.unslimmed);
+    SlimmingSummary::fields(self.slimming, field);
     field.optional("unlicensed", self.unlicensed);
     field.optional("archive", self.archive);
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace rocroot {
 
@@ -16,6 +17,29 @@ struct UnslimmedFile {
     field("path", self.path);
     field("other_gpu_bytes", self.other_gpu_bytes);
     field("reason", self.reason);
+  }
+};
+
+// A file that ships with debug information, though the recipe asked for that to go.
+struct UnstrippedFile {
+  std::string path;
+  std::string reason;
+
+  static void fields(auto& self, auto& field) {
+    field("path", self.path);
+    field("reason", self.reason);
+  }
+};
+
+struct SlimmingSummary {
+  bool drops_gpus = false;  // some file has lost the code of other GPUs
+  std::vector<UnslimmedFile> unslimmed;
+  std::vector<UnstrippedFile> unstripped;
+
+  static void fields(auto& self, auto& field) {
+    field.optional("is_slim", self.drops_gpus);
+    field.optional("unslimmed", self.unslimmed);
+    field.optional("unstripped", self.unstripped);
   }
 };
 

@@ -30,6 +30,7 @@ std::string pack_facts(const FileFacts* facts) {
   // A manifest does not store these, so they are not among the fields.
   writer.write(facts->text);
   writer.write(facts->code_places);
+  writer.write(facts->has_debug_sections);
   return writer.finish();
 }
 
@@ -40,6 +41,7 @@ std::shared_ptr<const FileFacts> unpack_facts(std::string_view packed) {
   reader.read(*facts);
   reader.read(facts->text);
   reader.read(facts->code_places);
+  reader.read(facts->has_debug_sections);
   return facts;
 }
 

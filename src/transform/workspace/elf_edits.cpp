@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "formats/device/kpack.h"
 #include "formats/inspect/inspector.h"
+#include "formats/slim/proof.h"
 #include "transform/workspace/workspace.h"
 
 namespace rocroot {
@@ -57,6 +58,9 @@ void Workspace::commit_search_path(const TreePath& path, const std::string& sear
     expected.elf->runpath = search_path;
   }
   require_facts(*edited, expected, path);
+  with_context(fmt::format("editing {} would have damaged it", shown(path)), [&] {
+    prove_loads_alike(open_content(*entry.content).bytes(), open_content(*edited).bytes());
+  });
   record(ChangeAction::edited, path, old, search_path);
   tree_.put(path, Entry::file(edited, entry.mode));
 }
