@@ -1,5 +1,6 @@
 #include "base/file_hasher.h"
 
+#include <openssl/crypto.h>
 #include <openssl/sha.h>
 
 #include <array>
@@ -10,6 +11,7 @@
 #include "base/hash.h"
 
 // OpenSSL 3 deprecates these functions in favour of EVP, which cannot give a hash's state.
+// That state is only ever copied whole: its fields are OpenSSL's own.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -18,16 +20,16 @@ namespace rocroot {
 struct FileHasher::Contexts {
   SHA256_CTX sha256{};
   std::optional<SHA_CTX> sha1;
+  // The bytes that each has been given, counted once both run.
+  uint64_t sha256_size = 0;
+  uint64_t sha1_size = 0;
 };
 
 FileHasher::FileHasher() : contexts_(std::make_unique<Contexts>()) { SHA256_Init(&contexts_->sha256); }
 
 FileHasher::FileHasher(std::string_view saved_state) : FileHasher() {
-  SHA256_CTX& context = contexts_->sha256;
-  if (saved_state.size() == sizeof context) std::memcpy(&context, saved_state.data(), sizeof context);
-  if (saved_state.size() != sizeof context || context.num >= SHA256_CBLOCK ||
-      context.md_len != SHA256_DIGEST_LENGTH)
-    fail("the saved state of a hash is damaged");
+  if (saved_state.size() != sizeof(SHA256_CTX)) fail("the saved state of a hash is damaged");
+  std::memcpy(&contexts_->sha256, saved_state.data(), sizeof(SHA256_CTX));
 }
 
 FileHasher::FileHasher(FileHasher&& other) noexcept = default;
@@ -38,6 +40,7 @@ void FileHasher::start_sha1(std::string_view prefix) {
   SHA_CTX& context = contexts_->sha1.emplace();
   SHA1_Init(&context);
   SHA1_Update(&context, prefix.data(), prefix.size());
+  contexts_->sha1_size = prefix.size();
 }
 
 void FileHasher::add(std::string_view bytes) {
@@ -53,21 +56,23 @@ void FileHasher::add(std::string_view bytes) {
   std::string_view for_first = bytes;
   std::string_view for_second = bytes;
   while (!for_first.empty() || !for_second.empty()) {
-    const size_t first_count = std::min<size_t>(for_first.size(), turn - first.num);
+    const size_t first_count =
+        std::min<size_t>(for_first.size(), turn - contexts_->sha256_size % SHA256_CBLOCK);
+    contexts_->sha256_size += first_count;
     SHA256_Update(&first, for_first.data(), first_count);
     for_first.remove_prefix(first_count);
-    const size_t second_count = std::min<size_t>(for_second.size(), turn - second.num);
+    const size_t second_count = std::min<size_t>(for_second.size(), turn - contexts_->sha1_size % SHA_CBLOCK);
+    contexts_->sha1_size += second_count;
     SHA1_Update(&second, for_second.data(), second_count);
     for_second.remove_prefix(second_count);
   }
 }
 
 std::string FileHasher::saved_state() const {
-  SHA256_CTX context = contexts_->sha256;
-  // Only the first `num` bytes of the pending block mean anything.
-  std::memset(reinterpret_cast<char*>(context.data) + context.num, 0, sizeof context.data - context.num);
-  return {reinterpret_cast<const char*>(&context), sizeof context};
+  return {reinterpret_cast<const char*>(&contexts_->sha256), sizeof(SHA256_CTX)};
 }
+
+std::string FileHasher::state_format() { return std::to_string(OPENSSL_version_major()); }
 
 std::string FileHasher::sha256() const {
   SHA256_CTX context = contexts_->sha256;

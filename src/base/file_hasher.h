@@ -14,7 +14,7 @@ namespace rocroot {
 class FileHasher {
  public:
   FileHasher();
-  // Goes on from what saved_state() gave. Throws on anything else.
+  // Goes on from what saved_state() gave.
   explicit FileHasher(std::string_view saved_state);
   FileHasher(FileHasher&& other) noexcept;
   FileHasher& operator=(FileHasher&& other) noexcept;
@@ -24,8 +24,10 @@ class FileHasher {
   void start_sha1(std::string_view prefix);
   void add(std::string_view bytes);
 
-  // Of the sha256. Equal bytes give equal states.
+  // Of the sha256.
   std::string saved_state() const;
+  // A saved state is of use only where this is the same. OpenSSL keeps its structs within a major version.
+  static std::string state_format();
   // In hex.
   std::string sha256() const;
   // Raw; empty unless it was started.

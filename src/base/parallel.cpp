@@ -47,6 +47,10 @@ std::thread start_thread(std::function<void()> work) {
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& job) {
+  parallel_for(count, job_count(), job);
+}
+
+void parallel_for(size_t count, unsigned threads, const std::function<void(size_t)>& job) {
   std::atomic<size_t> next = 0;
   std::once_flag failed;
   std::exception_ptr failure;
@@ -62,8 +66,8 @@ void parallel_for(size_t count, const std::function<void(size_t)>& job) {
     }
   };
   {
-    const size_t threads = std::clamp<size_t>(count, 1, std::max(1U, job_count()));
-    const std::vector<std::jthread> helpers = start_up_to(threads - 1, work);
+    const std::vector<std::jthread> helpers =
+        start_up_to(std::clamp<size_t>(count, 1, std::max(1U, threads)) - 1, work);
     work();
   }
   if (failure) std::rethrow_exception(failure);

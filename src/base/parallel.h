@@ -19,6 +19,8 @@ std::thread start_thread(std::function<void()> work);
 
 // Calls `job` for 0 to count-1. The first exception stops the rest and is thrown here.
 void parallel_for(size_t count, const std::function<void(size_t)>& job);
+// The same on so many threads, for jobs that spend their time waiting.
+void parallel_for(size_t count, unsigned threads, const std::function<void(size_t)>& job);
 
 // The same for many small jobs. Each thread takes a run of neighbours, which tend to share a folder.
 void parallel_for_runs(size_t count, const std::function<void(size_t)>& job);

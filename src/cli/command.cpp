@@ -16,6 +16,8 @@ const Options& shared_options() {
        several},
       {"--set", "NAME=VALUE", "Give one of the recipe's variables another value", one_each_time},
       flag("--offline", "Use only the cache and local files"),
+      flag("--stream", "Keep no download, and once it is indexed, fetch only the parts that are needed"),
+      flag("--auto-stream", "Stream only where that downloads less, or a download does not fit on the disk"),
       {"--mirror", "URL", "A folder, remote or local, to try first for each source", one_each_time},
       {"--retries", "N", "Tries in a row that may fail without progress (default 4)"},
       {"--stall-timeout", "SECONDS", "Drop a connection that sends nothing for this long (default 30)"},
@@ -58,7 +60,8 @@ Option flag(std::string name, std::string help) {
 }
 
 Options with_shared(Options own, const Strings& shared) {
-  const Strings about_fetching{"--offline", "--mirror", "--retries", "--stall-timeout"};
+  const Strings about_fetching{"--offline", "--stream",  "--auto-stream",
+                               "--mirror",  "--retries", "--stall-timeout"};
   for (const Option& option : shared_options()) {
     const bool comes_with_fetching = contains(shared, "fetching") && contains(about_fetching, option.name);
     if (contains(shared, option.name) || comes_with_fetching) own.push_back(option);
@@ -112,6 +115,8 @@ RunOptions Arguments::run_options() const {
   refuse_to_overwrite_other_file(options.manifest);
   FetchOptions& fetch = options.fetch;
   fetch.offline = has("--offline");
+  if (has("--auto-stream")) fetch.streaming = Streaming::where_it_saves;
+  if (has("--stream")) fetch.streaming = Streaming::always;
   fetch.mirrors = all("--mirror");
   fetch.retries = number("--retries", fetch.retries, 0, 100);
   fetch.stall_timeout =

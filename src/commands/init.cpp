@@ -3,8 +3,6 @@
 #include <fcntl.h>
 
 #include "base/containers.h"
-#include "base/log.h"
-#include "base/url.h"
 #include "formats/recipe/requirements.h"
 #include "source/release.h"
 
@@ -80,16 +78,19 @@ std::string starter_recipe(const Strings& locations, const std::vector<ManifestS
 
 }  // namespace
 
-PinResult run_init(const Strings& typed, const fs::path& recipe, const RunOptions& options) {
+PinResult run_init(const Strings& locations_typed, const fs::path& recipe, const RunOptions& options) {
   if (status_of(recipe))
     fail("{} already exists, and init never overwrites; name another file with -o",
          printable(recipe.native()));
+  FetchOptions fetch = options.fetch;
+  Strings typed;
+  for (const std::string& each : locations_typed) typed.push_back(without_login(each, fetch));
   std::vector<Source> sources;
   for (const std::string& each : typed) sources.push_back({url_or_path(each)});
   std::vector<SourceTree> trees(sources.size());
   std::vector<ManifestSource> pins(sources.size());
   for_each_source(sources, [&](size_t i) {
-    trees[i] = read_source(sources[i], {options.fetch});
+    trees[i] = read_source(sources[i], {fetch});
     pins[i] = {sources[i].file_name(), trees[i].sha256};
   });
 
@@ -111,8 +112,6 @@ PinResult run_init(const Strings& typed, const fs::path& recipe, const RunOption
   make_folders(folder);
   Strings locations;
   for (const std::string& each : typed) locations.push_back(location_to_write(each, folder));
-  if (any_of(typed, [](const std::string& each) { return redact_url(each) != each; }))
-    log("the recipe holds the URL's credentials; move them to ~/.netrc before you share it");
   File file(recipe, O_WRONLY | O_CREAT | O_EXCL, 0666);
   file.write_at(0, starter_recipe(locations, pins, result.toolchain.release_targets));
   file.close();

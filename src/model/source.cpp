@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/log.h"
 #include "base/url.h"
 
 namespace rocroot {
@@ -32,6 +33,17 @@ std::string url_or_path(const std::string& location) {
   }
   const std::string path = unescape_url_part(std::string(after(location, "://")));
   return path.starts_with("localhost/") ? std::string(after(path, "localhost")) : path;
+}
+
+std::string without_login(const std::string& location, FetchOptions& options) {
+  const std::optional<Url> url = is_http(location) ? parse_url(location) : std::nullopt;
+  if (!url) return location;
+  if (!url->query.empty())
+    log("the URL's query goes into the recipe; if it is a secret, take it out before you share that");
+  if (url->credentials.empty()) return location;
+  log("the URL's user and password stay out of the recipe; for later downloads, put them in ~/.netrc");
+  options.logins[url->origin()] = url->credentials;
+  return url->str();
 }
 
 std::string canonical_sha256(std::string_view typed) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 
 #include "base/text.h"
 
@@ -26,11 +27,14 @@ struct FetchOptions {
   Strings mirrors;
   unsigned retries = 4;
   std::chrono::seconds stall_timeout{30};
+  std::map<std::string, std::string> logins;  // "user:password" for this run, by scheme, host and port
 };
 
 bool is_http(std::string_view location);
 // Turns a file:// URL into a path and leaves the rest. Throws on a scheme that cannot be fetched.
 std::string url_or_path(const std::string& location);
+// For a URL that will be written into a recipe. Its user and password move to `options`.
+std::string without_login(const std::string& location, FetchOptions& options);
 // Accepts upper case and a "sha256:" prefix. Throws on anything that is not such a hash.
 std::string canonical_sha256(std::string_view typed);
 

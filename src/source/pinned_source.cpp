@@ -60,7 +60,7 @@ class LocalArchive {
 };
 
 Fetched fetch_without_unpacking(const Source& source, const FetchOptions& options, uint64_t size) {
-  return fetch(source, options, [&](const ByteSource& bytes) {
+  return fetch(source, options, Reread::parts, [&](const ByteSource& bytes) {
     Progress progress("checking " + printable(source.file_name()), ProgressUnit::bytes, size);
     std::string buffer(256 << 10, '\0');
     while (const size_t count = bytes(buffer)) progress.advance(count);
@@ -82,29 +82,22 @@ std::optional<IndexedSource> from_cached_index(const Source& source, const Local
   return IndexedSource{{std::move(*index)}, std::move(fetched)};
 }
 
-// The same stream, after its first bytes were taken from it to tell its format.
-ByteSource with_head_put_back(std::string_view head, const ByteSource& rest, Progress& progress) {
-  return [head, &rest, &progress](std::span<char> buffer) mutable {
-    const size_t from_head = head.copy(buffer.data(), buffer.size());
-    head.remove_prefix(from_head);
-    const size_t count = from_head + rest(buffer.subspan(from_head));
-    progress.advance(count);
-    return count;
-  };
-}
-
 IndexedSource read_for_the_first_time(const Source& source, const LocalArchive& local,
                                       const ReadOptions& options) {
   const std::string name = printable(source.file_name());
   IndexedSource result;
   const InputFormat* format = nullptr;
-  result.fetched = fetch(source, options.fetch, [&](const ByteSource& bytes) {
-    std::string head(4096, '\0');
-    head.resize(bytes(head));
-    format = &format_of_archive(head);
+  const Reread reread = options.keep.files == Keep::Files::all ? Reread::nothing : Reread::parts;
+  result.fetched = fetch(source, options.fetch, reread, [&](const ByteSource& bytes) {
+    ByteSource all;
+    std::tie(format, all) = with_its_format(bytes);
     if (!format->read_stream) return;
     Progress progress("reading " + name, ProgressUnit::bytes, local.size());
-    const ByteSource stream = with_head_put_back(head, bytes, progress);
+    const ByteSource stream = [&](std::span<char> buffer) {
+      const size_t count = all(buffer);
+      progress.advance(count);
+      return count;
+    };
     result.read = make_index([&](const ArchiveVisitor& visitor) { format->read_stream(stream, visitor); },
                              options.keep);
   });
@@ -124,6 +117,8 @@ IndexedSource read_for_the_first_time(const Source& source, const LocalArchive& 
     if (local.has_changed()) fail("{} changed while it was read", name);
   }
   result.read.index.is_system_package = format->is_system_package;
+  result.read.index.packed_size = result.fetched.size;
+  if (!result.read.staged.empty()) note_download_is_worth_keeping(result.fetched.sha256);
   return result;
 }
 
@@ -157,7 +152,8 @@ SourceTree read_archive_source(const Source& source, const ReadOptions& options)
   Source pinned = source;
   pinned.sha256 = fetched.sha256;
   const auto index = std::make_shared<Index>(std::move(indexed->read.index));
-  const auto unpacker = make_unpacker(index, {pinned, options.fetch, fetched.file, options.keep.staging});
+  const auto unpacker = make_unpacker(
+      index, {pinned, options.fetch, fetched.is_temporary ? fetched.file : nullptr, options.keep.staging});
   const auto place = [&](Content& content, const IndexedEntry& entry) {
     content.source = options.source_number;
     if (const std::optional<std::string>& bytes = index->files[entry.file].bytes) {
@@ -173,6 +169,7 @@ SourceTree read_archive_source(const Source& source, const ReadOptions& options)
     store_index(fetched.sha256, *index);
   }
   SourceTree result{take_tree(*index, place), fetched.sha256};
+  result.packed_size = index->packed_size;
   if (index->is_system_package) result.container = Container::system_package;
   return result;
 }
@@ -222,7 +219,11 @@ SourceTree read_source(const Source& source, const ReadOptions& options) {
 
 uint64_t check_source(const Source& source, const FetchOptions& options) {
   if (source.is_folder()) return read_folder_source(source, {}).tree.bytes();
-  return fetch_without_unpacking(source, options, LocalArchive(source).size()).size;
+  const LocalArchive local(source);
+  // What is streamed is not kept, so its index is all that a later run can gain.
+  if (options.streaming == Streaming::never || !source.is_remote() || load_index(source.sha256))
+    return fetch_without_unpacking(source, options, local.size()).size;
+  return read_archive_source(source, {options}).packed_size;
 }
 
 std::string sha256_of_tree(const Tree& tree) {

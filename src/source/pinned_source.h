@@ -11,6 +11,7 @@ struct SourceTree {
   Tree tree;
   std::string sha256;  // its pin
   Container container = Container::archive;
+  uint64_t packed_size = 0;  // of an archive
 };
 
 struct ReadOptions {

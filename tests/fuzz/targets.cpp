@@ -94,11 +94,12 @@ void fuzz_archive(std::string_view bytes) {
   std::string room(most_bytes, '\0');
   Extraction wanted;
   for (size_t i = 0; i < index.files.size(); ++i) {
-    if (index.files[i].size > 0) wanted[i] = {{.memory = room.data()}};
+    if (index.files[i].size > 0) wanted[i].destinations = {{.memory = room.data()}};
   }
   try {
     Progress progress("", ProgressUnit::bytes);
-    extract_in_order(archive, index, wanted, progress);
+    extract_in_order([&](const ArchiveVisitor& visitor) { read_archive(archive, visitor); }, index, wanted,
+                     progress);
   } catch (const Error&) {
     std::abort();
   }

@@ -22,7 +22,7 @@ std::string mixed_bytes(size_t size, unsigned seed) {
   return bytes;
 }
 
-// release.tar.gz has two entry points inside share/big, and small files on both sides of it.
+// release.tar.gz has entry points inside share/big, and small files on both sides of it.
 void write_large_release(const Sandbox& box) {
   box.write("release/include/first.h", "first");
   box.write("release/share/big", mixed_bytes(19 << 20, 1));
@@ -47,10 +47,10 @@ void flip_byte(const Sandbox& box, const std::string& file, size_t offset) {
 
 TEST_CASE("a stream unpacked from each of its entry points is what was packed") {
   const Sandbox box;
-  const std::string plain = mixed_bytes(19 << 20, 2);
+  const std::string plain = mixed_bytes(9 << 20, 2);
   box.write("plain", plain);
   const std::string pack =
-      GENERATE(as<std::string>(), "gzip -1 <plain", "split -b 4M --filter='gzip -1' plain",
+      GENERATE(as<std::string>(), "gzip -1 <plain", "split -b 3M --filter='gzip -1' plain",
                "split -b 1M --filter='zstd -1' plain", "cat plain");
   INFO(pack);
   box.sh(pack + " >packed");
@@ -65,11 +65,20 @@ TEST_CASE("a stream unpacked from each of its entry points is what was packed") 
     return bytes.substr(0, filled);
   };
 
-  std::vector<EntryPoint> points;
-  CHECK((rest_of(decompressed(bytes_of_file(file), &points)) == plain));
-  REQUIRE(points.size() >= 3);
-  for (const EntryPoint& point : points)
-    CHECK((rest_of(decompressed_from(file, point)) == plain.substr(point.plain_offset)));
+  StreamMap map;
+  CHECK((rest_of(decompressed(bytes_of_file(file), &map)) == plain));
+  std::mt19937_64 random(1);
+  uint64_t last_offset = 0;
+  for (const EntryPoint& point : map.entry_points) {
+    CHECK(point.plain_offset - std::exchange(last_offset, point.plain_offset) < 4 << 20);
+    // Far enough to cross into the next member, from just the packed bytes that the map names.
+    std::string bytes(std::min<uint64_t>(random() % (3 << 20), plain.size() - point.plain_offset), '\0');
+    const uint64_t end = map.exit_after(point.plain_offset + bytes.size()).packed_offset;
+    StretchReader(map, bytes_of_file(file, point.packed_offset, end + 16), point.packed_offset)
+        .read_at(point.plain_offset, bytes);
+    CHECK((bytes == plain.substr(point.plain_offset, bytes.size())));
+  }
+  CHECK(last_offset > plain.size() / 2);
 }
 
 TEST_CASE("with an index, commands read only the parts of a tarball that they ship") {
@@ -87,7 +96,7 @@ TEST_CASE("with an index, commands read only the parts of a tarball that they sh
   CHECK(box.read("out/small/share/last") == "last");
   REQUIRE_EXIT(box.run("rocroot build recipe.yaml --output all"), 0);
   CHECK(box.sh("diff -r -x .rocroot release out/all").empty());
-  CHECK(*parse_number(box.sh("cat cache/indexes/* | wc -c")) < size / 100);
+  CHECK(*parse_number(box.sh("cat cache/indexes/* | wc -c")) < size / 50);
 
   box.sh("rocroot cache prune");
   CHECK(box.sh("ls cache/indexes").empty());

@@ -18,9 +18,12 @@ Command bump_command() {
            flag("--write", "If the bump passes, change the version or URL and the hash in the recipe")},
           {"--set", "fetching", "--manifest", "--strict", "--timeout", "--update-records"}),
       [](const Arguments& given) {
-        return run_bump({given.one("RECIPE"), given.one("--to"), given.all("--url"), given.all("--sha256"),
+        RunOptions options = given.run_options();
+        Strings urls;
+        for (const std::string& url : given.all("--url")) urls.push_back(without_login(url, options.fetch));
+        return run_bump({given.one("RECIPE"), given.one("--to"), urls, given.all("--sha256"),
                          given.one("--against"), given.has("--write")},
-                        given.run_options());
+                        options);
       }};
 }
 

@@ -25,6 +25,23 @@ const InputFormat& format_of_archive(std::string_view head) {
                       [&](const InputFormat& format) { return head.starts_with(format.magic); });
 }
 
+std::pair<const InputFormat*, ByteSource> with_its_format(const ByteSource& bytes) {
+  const auto head = std::make_shared<std::string>(4096, '\0');
+  head->resize(bytes(*head));
+  const ByteSource all = [head, &bytes](std::span<char> buffer) {
+    const size_t from_head = head->copy(buffer.data(), buffer.size());
+    head->erase(0, from_head);
+    return from_head + bytes(buffer.subspan(from_head));
+  };
+  return {&format_of_archive(*head), all};
+}
+
+bool has_entry_points(std::string_view head) {
+  const Compression compression = compression_of(head);
+  return format_of_archive(head).magic.empty() &&
+         (compression == Compression::none || compression == Compression::gzip);
+}
+
 void read_archive(const File& file, const ArchiveVisitor& visitor) {
   constexpr size_t longest_magic = 32;
   std::array<char, longest_magic> head{};

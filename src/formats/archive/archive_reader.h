@@ -19,7 +19,7 @@ struct ArchiveMember {
   uint64_t size = 0;
   std::string target;                 // of a symbolic link
   std::optional<TreePath> same_file;  // of a hard link
-  // Where its bytes start in the unpacked stream. Only an archive with entry points says.
+  // Where its bytes start in the unpacked stream. Only an archive with a map says.
   std::optional<uint64_t> offset;
 
   // In an rpm, the bytes of a file with several names come with the last of them.
@@ -34,8 +34,8 @@ struct ArchiveVisitor {
   std::function<void(std::string_view)> bytes;
   // So many zeros, in a sparse member.
   std::function<void(uint64_t)> hole;
-  // If set, it receives the archive's entry points, each before any byte that follows it.
-  std::vector<EntryPoint>* entry_points = nullptr;
+  // If set, it receives the map of the stream that the members' offsets are in.
+  StreamMap* map = nullptr;
 };
 
 struct InputFormat {
@@ -51,6 +51,11 @@ constexpr uint64_t largest_unpacked = uint64_t{256} << 30;
 
 // By a file's first bytes. Whatever has no other format's magic is taken for tar.
 const InputFormat& format_of_archive(std::string_view head);
+
+// A stream's format, and all its bytes, of which the first were read to tell that. `bytes` must outlive them.
+std::pair<const InputFormat*, ByteSource> with_its_format(const ByteSource& bytes);
+// Whether any archive that starts with these bytes can be entered in its middle: a plain or gzip tarball.
+bool has_entry_points(std::string_view head);
 
 // Every reader goes on to the archive's end. It throws if the archive is damaged or cut short, is past a
 // limit, or has a member that no sysroot may hold.

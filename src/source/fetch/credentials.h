@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/url.h"
+#include "model/source.h"
 
 namespace rocroot {
 
@@ -13,7 +14,13 @@ namespace rocroot {
 //     https://mirror.example.org:8443 NAME: VALUE
 Strings headers_from_environment(const Url& url);
 
-// Whether ~/.netrc has a `machine` entry for the URL's host. Its `default` entry would go to any host.
-bool netrc_names_host(const Url& url);
+struct Login {
+  std::string user;
+  std::string password;
+};
+
+// The login for `url`, which redirects may have led to from `first_url`: the one in a URL of the same scheme,
+// host and port, or else a `machine` entry of ~/.netrc. Its `default` entry would go to any host.
+std::optional<Login> login_for(const Url& url, const Url& first_url, const FetchOptions& options);
 
 }  // namespace rocroot

@@ -1,9 +1,12 @@
 #include "source/fetch/download.h"
 
+#include <isa-l/crc.h>
+
+#include <cstring>
+
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
-#include "source/fetch/request.h"
 
 namespace rocroot {
 namespace {
@@ -15,20 +18,29 @@ constexpr std::chrono::milliseconds first_pause = 250ms;
 constexpr std::chrono::milliseconds longest_pause = 60s;
 constexpr long partial_content = 206;
 constexpr long range_not_satisfiable = 416;
+// The first lets a download go on while its reader is busy with one large file.
+constexpr uint64_t ring_for_a_file = 128 << 20;
+constexpr uint64_t ring_for_a_range = 4 << 20;
+
+uint32_t add_to_crc(uint32_t crc, std::string_view bytes) {
+  return crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+}
 
 }  // namespace
 
-// One request for the bytes that the file still lacks.
+// One request for the bytes that have not come yet.
 class Download::Transfer {
  public:
   explicit Transfer(Download& owner)
       : owner_(owner),
-        held_(owner.file_.size()),
-        request_({.url = owner.url_,
-                  .first_byte = owner.pinned_ || !owner.etag_.empty() ? held_ : 0,
+        settings_(owner.settings_),
+        held_(owner.come_to_),
+        request_({.url = settings_.url,
+                  .range = range_to_ask_for(),
                   // Without a pin, anyone on the way of a plain connection could choose the bytes.
-                  .may_leave_https = owner.pinned_,
-                  .stall_timeout = owner.options_.stall_timeout,
+                  .may_leave_https = settings_.is_pinned,
+                  .options = settings_.options,
+                  .connections = settings_.connections,
                   .is_cancelled = [&owner] { return owner.cancelled_.load(); },
                   .take = [this](std::string_view bytes) { take(bytes); }}) {
     if (held_ > 0) owner.resumed_ = true;
@@ -41,8 +53,9 @@ class Download::Transfer {
 
   Outcome perform() {
     std::optional<Setback> setback = request_.perform();
+    if (settings_.range && owner_.come_to_ == settings_.range->end()) return {.is_complete = true};
     if (setback) {
-      const bool had_it_all = held_ > 0 && request_.status() == range_not_satisfiable;
+      const bool had_it_all = held_ > 0 && !settings_.range && request_.status() == range_not_satisfiable;
       if (had_it_all) return {.is_complete = true};
       return {.setback = std::move(setback)};
     }
@@ -58,6 +71,13 @@ class Download::Transfer {
   }
 
  private:
+  std::string range_to_ask_for() const {
+    if (settings_.range) return fmt::format("{}-{}", held_, settings_.range->end() - 1);
+    if (held_ > 0) return settings_.is_pinned || !owner_.etag_.empty() ? fmt::format("{}-", held_) : "";
+    // The answer shows whether the server has ranges.
+    return settings_.options.streaming == Streaming::never ? "" : "0-";
+  }
+
   [[noreturn]] void report_change() {
     owner_.changed_ = true;
     fail("the file on the server changed during the download");
@@ -77,53 +97,75 @@ class Download::Transfer {
     if (request_.status() != partial_content) return 0;
     const std::string range = request_.header("Content-Range");
     const auto start = parse_number(trim(before(after(range, "bytes"), "-")));
-    const bool is_another_file = !owner_.pinned_ && held_ > 0 && etag != owner_.etag_;
+    const bool is_another_file = !settings_.is_pinned && held_ > 0 && etag != owner_.etag_;
     if (!start || *start > held_ || is_another_file) report_change();
     return *start;
   }
 
-  void take(std::string_view bytes) {
-    if (!position_) {
-      position_ = start_of_body();
-      if (owner_.total_ == 0) {
-        owner_.total_ = stated_total().value_or(0);
-        owner_.progress_->add_to_total(owner_.total_);
-      }
-    }
-    const uint64_t start = *position_;
-    const uint64_t end = start + bytes.size();
-    if (std::max(end, owner_.total_) > largest_download)
-      fail("the file is past the limit of {} GiB", largest_download >> 30);
+  void start_body() {
+    position_ = start_of_body();
+    is_from_the_start_ = position_ == 0;
+    const bool is_partial = request_.status() == partial_content;
+    if (settings_.range && (!is_partial || position_ != held_)) fail("the server does not send ranges");
+    if (is_partial || request_.header("Accept-Ranges") == "bytes") owner_.has_ranges_ = true;
+    if (owner_.total_ > 0 || settings_.range) return;
+    owner_.total_ = stated_total().value_or(0);
+    owner_.progress_->add_to_total(owner_.total_);
+  }
 
-    std::string known(start < held_ ? std::min(end, held_) - start : 0, '\0');
-    owner_.file_.read_at(start, known);
-    if (!bytes.starts_with(known)) report_change();
-    try {
-      owner_.file_.write_at(start + known.size(), bytes.substr(known.size()));
-    } catch (const Error&) {
-      owner_.could_not_write_ = true;
-      throw;
+  void compare_with_earlier(uint64_t start, std::string_view again) {
+    if (settings_.file) {
+      std::string known(again.size(), '\0');
+      settings_.file->read_at(start, known);
+      if (again != known) report_change();
+    } else if (!settings_.is_pinned && is_from_the_start_) {
+      crc_ = add_to_crc(crc_, again);
+      if (start + again.size() == held_ && crc_ != owner_.crc_) report_change();
     }
-    position_ = end;
-    owner_.announce_size(std::max(end, held_));
-    owner_.progress_->advance(bytes.size() - known.size());
+  }
+
+  void take(std::string_view bytes) {
+    if (!position_) start_body();
+    const uint64_t start = *position_;
+    *position_ += bytes.size();
+    if (std::max(*position_, owner_.total_.load()) > largest_download)
+      fail("the file is past the limit of {} GiB", largest_download >> 30);
+    if (settings_.range && *position_ > settings_.range->end())
+      fail("the server sends more than the range that was asked for");
+
+    const std::string_view again = bytes.substr(0, held_ - std::min(start, held_));
+    if (!again.empty()) compare_with_earlier(start, again);
+    owner_.append(bytes.substr(again.size()));
   }
 
   Download& owner_;
-  uint64_t held_;                     // the file's size before this request
+  const Settings& settings_;
+  uint64_t held_;                     // how far the bytes had come before this request
   std::optional<uint64_t> position_;  // of the body's next byte; empty until the first has come
+  bool is_from_the_start_ = false;
+  uint32_t crc_ = 0;  // of the bytes that came again
   Request request_;
 };
 
-Download::Download(std::string url, const File& file, FetchOptions options, bool pinned)
-    : url_(std::move(url)), file_(file), options_(std::move(options)), pinned_(pinned), size_(file.size()) {
-  progress_.emplace("downloading " + url_file_name(url_), ProgressUnit::bytes);
-  progress_->advance(size_);
+Download::Download(Settings settings)
+    : settings_(std::move(settings)),
+      ring_size_(settings_.range ? std::min(settings_.range->size, ring_for_a_range) : ring_for_a_file),
+      ring_(settings_.file ? nullptr : new char[ring_size_]),
+      come_to_(settings_.file ? settings_.file->size() : settings_.range.value_or(ByteRange()).offset),
+      read_to_(come_to_) {
+  if (!settings_.range) {
+    progress_.emplace("downloading " + url_file_name(settings_.url), ProgressUnit::bytes);
+    progress_->advance(come_to_);
+  }
   thread_ = start_thread([this] { run(); });
 }
 
 Download::~Download() {
-  cancelled_ = true;
+  {
+    const std::lock_guard lock(mutex_);
+    cancelled_ = true;
+  }
+  moved_.notify_all();
   thread_.join();
 }
 
@@ -138,22 +180,22 @@ void Download::run() {
   const std::lock_guard lock(mutex_);
   failure_ = failure;
   ended_ = true;
-  has_grown_.notify_all();
+  moved_.notify_all();
 }
 
 void Download::retry_until_complete() {
   constexpr unsigned most_doublings = 10;
   unsigned fruitless_tries = 0;
   while (!cancelled_) {
-    const uint64_t size_before = file_.size();
+    const uint64_t size_before = come_to_;
     const Transfer::Outcome outcome = Transfer(*this).perform();
     if (outcome.is_complete || cancelled_) return;
-    if (file_.size() > size_before) fruitless_tries = 0;
+    if (come_to_ > size_before) fruitless_tries = 0;
     if (!outcome.setback) continue;
 
     const Setback& setback = *outcome.setback;
     if (!setback.worth_retrying) fail("{}", setback.cause);
-    if (fruitless_tries == options_.retries)
+    if (fruitless_tries == settings_.options.retries)
       fail("{} (tried {})", setback.cause, counted(fruitless_tries + 1, "time"));
     const std::chrono::milliseconds backoff = first_pause * (1 << std::min(fruitless_tries, most_doublings));
     const auto pause = std::min(longest_pause, std::max(setback.asked_pause, backoff));
@@ -170,18 +212,57 @@ void Download::wait_unless_cancelled(std::chrono::milliseconds pause) const {
   }
 }
 
-void Download::announce_size(uint64_t size) {
+void Download::append(std::string_view bytes) {
+  if (progress_) progress_->advance(bytes.size());
+  if (settings_.file) {
+    try {
+      if (total_ > settings_.room_for_file) fail("there is no room for {}", format_size(total_));
+      settings_.file->write_at(come_to_, bytes);
+    } catch (const Error&) {
+      could_not_write_ = true;
+      throw;
+    }
+    announce_more(bytes.size());
+    return;
+  }
+  if (!settings_.is_pinned) crc_ = add_to_crc(crc_, bytes);
+  while (!bytes.empty()) {
+    const size_t place = come_to_ % ring_size_;
+    const size_t count = std::min(bytes.size(), ring_size_ - place);
+    {
+      std::unique_lock lock(mutex_);
+      moved_.wait(lock, [&] { return cancelled_ || come_to_ + count - read_to_ <= ring_size_; });
+      if (cancelled_) fail("the download was cancelled");
+    }
+    bytes.copy(&ring_[place], count);
+    bytes.remove_prefix(count);
+    announce_more(count);
+  }
+}
+
+void Download::announce_more(uint64_t count) {
   const std::lock_guard lock(mutex_);
-  size_ = size;
-  has_grown_.notify_all();
+  come_to_ += count;
+  if (come_to_ >= awaited_) moved_.notify_all();
 }
 
 size_t Download::read_at(uint64_t offset, std::span<char> buffer) {
   std::unique_lock lock(mutex_);
-  has_grown_.wait(lock, [&] { return ended_ || size_ >= offset + buffer.size(); });
+  awaited_ = offset + buffer.size();
+  moved_.wait(lock, [&] { return ended_ || come_to_ >= awaited_; });
   if (failure_) std::rethrow_exception(failure_);
+  const size_t count = std::min(come_to_, awaited_) - offset;
   lock.unlock();
-  return file_.read_at(offset, buffer);
+  if (settings_.file) return settings_.file->read_at(offset, buffer);
+
+  const size_t place = offset % ring_size_;
+  const size_t before_the_end = std::min(count, ring_size_ - place);
+  std::memcpy(buffer.data(), &ring_[place], before_the_end);
+  std::memcpy(buffer.data() + before_the_end, ring_.get(), count - before_the_end);
+  lock.lock();
+  read_to_ = offset + count;
+  moved_.notify_all();
+  return count;
 }
 
 }  // namespace rocroot

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/url.h"
 #include "base/work_folder.h"
+#include "formats/archive/archive_reader.h"
 #include "model/cache_sections.h"
 #include "source/fetch/checked_read.h"
 #include "source/fetch/download.h"
@@ -18,6 +19,15 @@ namespace rocroot {
 namespace {
 
 fs::path cached_download(const std::string& name) { return cache_folder(tarball_cache) / name; }
+
+fs::path spare_mark(const std::string& sha256) { return cached_download(sha256 + ".spare"); }
+
+// A download may take half of what is free. The rest is for the files that come out of it.
+uint64_t room_for_a_download(const fs::path& folder) {
+  std::error_code unknown;
+  const uint64_t free = fs::space(folder, unknown).available;
+  return unknown ? 0 : free / 2;
+}
 
 // A mirror is a folder, or else the whole URL or path of the file.
 std::string place_in_mirror(std::string_view mirror, const std::string& file_name) {
@@ -56,9 +66,10 @@ File lock_partial_download(const fs::path& path) {
 
 // The file that a download is written to.
 struct Partial {
-  std::shared_ptr<const File> file;
-  fs::path path;  // in the cache; empty for a temporary file
+  std::shared_ptr<const File> file;  // null if it is streamed
+  fs::path path;                     // in the cache; empty for a temporary file
   bool could_not_be_written = false;
+  bool server_has_ranges = false;
 
   void discard() const {
     if (!path.empty()) unlink(path.c_str());
@@ -67,8 +78,12 @@ struct Partial {
 
 class Fetcher {
  public:
-  Fetcher(const Source& source, const FetchOptions& options, const Consumer& consume)
-      : source_(source), options_(options), consume_(consume), place_(place_digest(source)) {}
+  Fetcher(const Source& source, const FetchOptions& options, Reread reread, const Consumer& consume)
+      : source_(source),
+        options_(options),
+        reread_(reread),
+        consume_(consume),
+        place_(place_digest(source)) {}
 
   Fetched run() const {
     const bool is_at_hand = !source_.is_remote() && status_of(source_.location);
@@ -111,7 +126,9 @@ class Fetcher {
   Fetched accept(const FetchAttempt& attempt) const {
     if (attempt.rejection)
       with_context(printable(source_.file_name()), [&] { std::rethrow_exception(attempt.rejection); });
-    if (is_pinned()) add_to_pin_record(source_.sha256, place_, source_.file_name());
+    // A streamed download leaves only its index, which a recipe that is then pinned to it may use.
+    if (is_pinned() || source_.is_remote())
+      add_to_pin_record(attempt.fetched.sha256, place_, source_.file_name());
     return attempt.fetched;
   }
 
@@ -157,7 +174,7 @@ class Fetcher {
   }
 
   FetchAttempt from_network(const std::string& url) const {
-    if (auto partial = partial_in_cache()) {
+    if (auto partial = options_.streaming == Streaming::always ? std::nullopt : partial_in_cache()) {
       if (const auto finished_meanwhile = from_cache()) {
         partial->discard();
         return *finished_meanwhile;
@@ -171,10 +188,22 @@ class Fetcher {
         if (!partial->could_not_be_written) throw;
       }
     }
+    if (options_.streaming != Streaming::never) {
+      Partial none;
+      return download(url, none);
+    }
     log(fmt::format("the cache {} is full or cannot be written, so this download is not kept",
                     cache_root().native()));
     Partial temporary{std::make_shared<const File>(File::temporary(temporary_folder()))};
     return download(url, temporary);
+  }
+
+  static void mark_as_spare(const std::string& sha256) {
+    try {
+      replace_file(spare_mark(sha256), "");
+    } catch (const Error&) {
+      return;  // the cache is full
+    }
   }
 
   FetchAttempt download_and_keep(const std::string& url, Partial& partial) const {
@@ -185,6 +214,8 @@ class Fetcher {
       add_to_pin_record(attempt.fetched.sha256, place_, source_.file_name());
       const fs::path kept = cached_download(attempt.fetched.sha256);
       if (rename(partial.path.c_str(), kept.c_str()) != 0) partial.discard();
+      if (options_.streaming == Streaming::where_it_saves && partial.server_has_ranges)
+        mark_as_spare(attempt.fetched.sha256);
     } else {
       partial.discard();
     }
@@ -194,19 +225,36 @@ class Fetcher {
 
   // Starts again, once, if a file that was put together from several responses turns out wrong.
   FetchAttempt download(const std::string& url, Partial& partial) const {
-    log(fmt::format("{} {}", partial.file->size() > 0 ? "resuming" : "downloading", redact_url(url)));
+    log(fmt::format("{} {}", partial.file && partial.file->size() > 0 ? "resuming" : "downloading",
+                    redact_url(url)));
     bool was_pieced_together = false;
     FetchAttempt attempt = download_once(url, partial, was_pieced_together);
     if (attempt.problem.empty() || !was_pieced_together) return attempt;
     log("the parts of the download do not fit together; starting again");
-    partial.file->truncate(0);
+    if (partial.file) partial.file->truncate(0);
     return download_once(url, partial, was_pieced_together);
   }
 
+  bool needs_temporary_copy(const Download& download, std::string_view first_bytes) const {
+    if (format_of_archive(first_bytes).read_file) return true;
+    const bool ranges_will_serve =
+        reread_ == Reread::parts && download.server_has_ranges() && has_entry_points(first_bytes);
+    const bool fits =
+        download.whole_size() > 0 && download.whole_size() <= room_for_a_download(scratch_parent());
+    return reread_ != Reread::nothing && !ranges_will_serve && fits;
+  }
+
   FetchAttempt download_once(const std::string& url, Partial& partial, bool& was_pieced_together) const {
-    Download download(url, *partial.file, options_, is_pinned());
+    const bool may_stream_instead = options_.streaming != Streaming::never && partial.file;
+    Download download({url, options_, is_pinned(), partial.file.get(),
+                       may_stream_instead ? room_for_a_download(partial.path.parent_path()) : UINT64_MAX});
+    std::shared_ptr<const File> copy;
     const ReadAt read_at = [&](uint64_t offset, std::span<char> buffer) {
-      return download.read_at(offset, buffer);
+      const std::string_view bytes(buffer.data(), download.read_at(offset, buffer));
+      if (offset == 0 && !partial.file && needs_temporary_copy(download, bytes))
+        copy = std::make_shared<const File>(File::temporary(scratch_parent()));
+      if (copy) copy->write_at(offset, bytes);
+      return bytes.size();
     };
     FetchAttempt attempt;
     try {
@@ -216,13 +264,16 @@ class Fetcher {
       if (!download.changed()) throw;
       attempt.problem = error.what();
     }
-    attempt.fetched.file = partial.file;
+    attempt.fetched.file = partial.file ? partial.file : copy;
+    attempt.fetched.is_temporary = partial.path.empty();
+    partial.server_has_ranges = download.server_has_ranges();
     was_pieced_together = download.resumed();
     return attempt;
   }
 
   const Source& source_;
   const FetchOptions& options_;
+  Reread reread_;
   const Consumer& consume_;
   // Taken before a local file is read, so that a change during the read is seen next time.
   std::string place_;
@@ -230,8 +281,8 @@ class Fetcher {
 
 }  // namespace
 
-Fetched fetch(const Source& source, const FetchOptions& options, const Consumer& consume) {
-  return Fetcher(source, options, consume).run();
+Fetched fetch(const Source& source, const FetchOptions& options, Reread reread, const Consumer& consume) {
+  return Fetcher(source, options, reread, consume).run();
 }
 
 bool is_pin_confirmed(const Source& source) {
@@ -250,5 +301,19 @@ std::optional<fs::path> copy_at_hand(const Source& source, const FetchOptions& o
   }
   return std::nullopt;
 }
+
+Strings urls_of(const Source& source, const FetchOptions& options) {
+  Strings places = places_in_mirrors(source, options);
+  places.push_back(source.location);
+  std::erase_if(places, [&](const std::string& place) { return options.offline || !is_http(place); });
+  return places;
+}
+
+bool cache_has_room_for(uint64_t download_size) {
+  return cache_is_writable(tarball_cache) &&
+         download_size <= room_for_a_download(cache_folder(tarball_cache));
+}
+
+void note_download_is_worth_keeping(const std::string& sha256) { unlink(spare_mark(sha256).c_str()); }
 
 }  // namespace rocroot

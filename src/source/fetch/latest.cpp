@@ -12,7 +12,6 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/url.h"
-#include "base/work_folder.h"
 #include "source/fetch/download.h"
 
 namespace rocroot {
@@ -52,8 +51,7 @@ std::optional<ReleaseVersion> parse_release_version(std::string_view text) {
 }
 
 std::string download_page(const std::string& url, const FetchOptions& options) {
-  const File file = File::temporary(temporary_folder());
-  Download download(url, file, options, false);
+  Download download({url, options});
   std::string page;
   std::string block(256 << 10, '\0');
   while (const size_t count = download.read_at(page.size(), block)) {

@@ -23,6 +23,24 @@ bool is_redirect(long status) { return status >= 300 && status < 400; }
 
 }  // namespace
 
+Connections::Handle Connections::take() {
+  const std::lock_guard lock(mutex_);
+  if (idle_.empty()) return {nullptr, curl_easy_cleanup};
+  Handle handle = std::move(idle_.back());
+  idle_.pop_back();
+  return handle;
+}
+
+void Connections::give_back(Handle handle) {
+  curl_easy_reset(handle.get());
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(handle));
+}
+
+Request::~Request() {
+  if (curl_ && settings_.connections) settings_.connections->give_back(std::move(curl_));
+}
+
 template <class Value>
 Value Request::info(CURLINFO what) const {
   Value value{};
@@ -42,6 +60,8 @@ std::optional<Setback> Request::perform() {
   if (!first_url)
     return Setback{"this is not a valid URL; in a password, write / as %2F, ? as %3F and # as %23", false};
   Url url = *first_url;
+  // S3 reads a bare plus, as in a version 10.1.0+bkc.20260814, as a space.
+  url.path = replace_all(url.path, "+", "%2B");
   for (int redirects = 0; redirects <= most_redirects; ++redirects) {
     prepare(url, *first_url);
     const CURLcode code = curl_easy_perform(curl_.get());
@@ -60,8 +80,10 @@ std::optional<Setback> Request::perform() {
 }
 
 void Request::prepare(const Url& url, const Url& first_url) {
-  curl_.reset(curl_easy_init());
+  if (!curl_ && settings_.connections) curl_ = settings_.connections->take();
+  if (!curl_) curl_.reset(curl_easy_init());
   if (!curl_) fail("libcurl cannot start");
+  curl_easy_reset(curl_.get());
   message_.fill('\0');
   last_data_ = std::chrono::steady_clock::now();
   set(CURLOPT_URL, replace_all(url.str(), " ", "%20").c_str());
@@ -69,7 +91,7 @@ void Request::prepare(const Url& url, const Url& first_url) {
   set(CURLOPT_USERAGENT, "rocroot");
   set(CURLOPT_FAILONERROR, 1L);
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(settings_.stall_timeout.count()));
+  set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(settings_.options.stall_timeout.count()));
   set(CURLOPT_BUFFERSIZE, 512L << 10);
   set(CURLOPT_ERRORBUFFER, message_.data());
   set(CURLOPT_WRITEFUNCTION, &on_bytes);
@@ -77,20 +99,21 @@ void Request::prepare(const Url& url, const Url& first_url) {
   set(CURLOPT_NOPROGRESS, 0L);
   set(CURLOPT_XFERINFOFUNCTION, &on_tick);
   set(CURLOPT_XFERINFODATA, this);
-  if (settings_.first_byte > 0) set(CURLOPT_RANGE, fmt::format("{}-", settings_.first_byte).c_str());
+  if (!settings_.range.empty()) set(CURLOPT_RANGE, settings_.range.c_str());
   trust_certificates();
+  sign_in(url, first_url);
+}
 
+void Request::sign_in(const Url& url, const Url& first_url) {
   headers_.reset();
   for (const std::string& line : headers_from_environment(url))
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
   set(CURLOPT_HTTPHEADER, headers_.get());
 
-  const bool inherits_login = url.credentials.empty() && url.origin() == first_url.origin();
-  const std::string& login = inherits_login ? first_url.credentials : url.credentials;
-  if (!login.empty()) set(CURLOPT_USERNAME, unescape_url_part(std::string(before(login, ":"))).c_str());
-  if (has(login, ":")) set(CURLOPT_PASSWORD, unescape_url_part(std::string(after(login, ":"))).c_str());
-  const bool has_left_https = first_url.scheme == "https" && url.scheme != "https";
-  if (!has_left_https && netrc_names_host(url)) set(CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
+  if (const std::optional<Login> login = login_for(url, first_url, settings_.options)) {
+    set(CURLOPT_USERNAME, login->user.c_str());
+    set(CURLOPT_PASSWORD, login->password.c_str());
+  }
 }
 
 // The variables are those that the curl program reads, in its order. libcurl itself reads none.
@@ -116,7 +139,7 @@ std::optional<Setback> Request::setback_of(CURLcode code, const Url& url) const 
   constexpr curl_off_t longest_asked_pause = 3600;
   if (code == CURLE_OK) return std::nullopt;
   if (code == CURLE_ABORTED_BY_CALLBACK)
-    return Setback{fmt::format("stalled: no data for {} s", settings_.stall_timeout.count())};
+    return Setback{fmt::format("stalled: no data for {} s", settings_.options.stall_timeout.count())};
   if (code == CURLE_HTTP_RETURNED_ERROR) {
     const auto asked = std::clamp<curl_off_t>(info<curl_off_t>(CURLINFO_RETRY_AFTER), 0, longest_asked_pause);
     const bool is_passing = status() == 408 || status() == 429 || status() >= 500;
@@ -147,7 +170,7 @@ int Request::on_tick(void* self, curl_off_t /*total*/, curl_off_t /*done*/, curl
                      curl_off_t /*sent*/) {
   const auto& request = *static_cast<Request*>(self);
   const bool stalled =
-      std::chrono::steady_clock::now() - request.last_data_ > request.settings_.stall_timeout;
+      std::chrono::steady_clock::now() - request.last_data_ > request.settings_.options.stall_timeout;
   const bool must_stop = stalled || request.settings_.is_cancelled() || pending_interrupt() != 0;
   return must_stop ? 1 : 0;
 }

@@ -11,9 +11,12 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/url.h"
+#include "model/source.h"
 
 namespace rocroot {
 
@@ -24,19 +27,37 @@ struct Setback {
   std::chrono::milliseconds asked_pause{};  // from Retry-After
 };
 
+// Keeps libcurl's handles, and so their connections, from one request to the next. It is for several threads.
+class Connections {
+ public:
+  using Handle = std::unique_ptr<CURL, void (*)(CURL*)>;
+
+  // Null if none is idle.
+  Handle take();
+  void give_back(Handle handle);
+
+ private:
+  std::mutex mutex_;
+  std::vector<Handle> idle_;
+};
+
 class Request {
  public:
   struct Settings {
     std::string url;
-    uint64_t first_byte = 0;
+    std::string range;  // such as "100-199" or "100-"; empty for the whole file
     bool may_leave_https = false;
-    std::chrono::seconds stall_timeout{};
+    FetchOptions options;
+    Connections* connections = nullptr;
     std::function<bool()> is_cancelled;
     // Gets the body of the last response, piece by piece. What it throws, perform() throws.
     std::function<void(std::string_view)> take;
   };
 
   explicit Request(Settings settings) : settings_(std::move(settings)) {}
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  ~Request();
 
   // Empty if a whole response came, with a status of 2xx.
   std::optional<Setback> perform();
@@ -47,6 +68,7 @@ class Request {
 
  private:
   void prepare(const Url& url, const Url& first_url);
+  void sign_in(const Url& url, const Url& first_url);
   void trust_certificates();
   std::optional<Setback> setback_of(CURLcode code, const Url& url) const;
   void set(CURLoption option, auto value) { curl_easy_setopt(curl_.get(), option, value); }
@@ -60,7 +82,7 @@ class Request {
   std::exception_ptr failure_;
   std::array<char, CURL_ERROR_SIZE> message_{};
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
-  std::unique_ptr<CURL, void (*)(CURL*)> curl_{nullptr, curl_easy_cleanup};
+  Connections::Handle curl_{nullptr, curl_easy_cleanup};
 };
 
 }  // namespace rocroot

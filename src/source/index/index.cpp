@@ -2,6 +2,7 @@
 
 #include "base/binary.h"
 #include "base/containers.h"
+#include "base/file_hasher.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "model/cache_sections.h"
@@ -9,7 +10,7 @@
 namespace rocroot {
 namespace {
 
-Strings index_key(const std::string& name) { return {"index of", name}; }
+Strings index_key(const std::string& name) { return {"index of", name, FileHasher::state_format()}; }
 
 bool is_sound(const Index& index) {
   const auto names_a_file = [&](const IndexedEntry& entry) {

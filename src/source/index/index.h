@@ -15,6 +15,8 @@ std::shared_ptr<const FileFacts> unpack_facts(std::string_view packed);
 
 // The bytes that one or more entries share.
 struct IndexedFile {
+  static constexpr uint64_t piece_size = 256 << 10;
+
   uint64_t size = 0;
   std::string sha256;
   std::string git_blob_id;  // raw; empty if it was not asked for
@@ -23,7 +25,7 @@ struct IndexedFile {
   std::optional<std::string> bytes;
   // Where it starts in the unpacked stream. Absent if it can only be had by reading the archive in order.
   std::optional<uint64_t> offset;
-  // FileHasher's state at each entry point that lies inside the file.
+  // FileHasher's state after each piece of the file but the last.
   Strings hash_states;
 
   static void fields(auto& self, auto& field) {
@@ -60,13 +62,15 @@ struct Index {
   bool is_system_package = false;
   std::vector<IndexedEntry> entries;  // sorted by path
   std::deque<IndexedFile> files;      // in the order of the archive
-  std::vector<EntryPoint> entry_points;
+  uint64_t packed_size = 0;           // of the archive
+  StreamMap map;
 
   static void fields(auto& self, auto& field) {
     field("is_system_package", self.is_system_package);
     field("entries", self.entries);
     field("files", self.files);
-    field("entry_points", self.entry_points);
+    field("packed_size", self.packed_size);
+    field("map", self.map);
   }
 };
 

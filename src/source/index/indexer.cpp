@@ -23,15 +23,14 @@ size_t file_number_of(const Entry& entry) { return std::get<InArchive>(entry.con
 
 class Indexer {
  public:
-  explicit Indexer(const Keep& keep)
-      : keep_(keep), scanner_(keep.staging, keep.git_blob_ids, index_.entry_points) {}
+  explicit Indexer(const Keep& keep) : keep_(keep), scanner_(keep.staging, keep.git_blob_ids) {}
 
   ArchiveVisitor visitor() {
     return {.next_block = [this] { return scanner_.next_block(); },
             .member = [this](ArchiveMember member) { return add_member(std::move(member)); },
             .bytes = [this](std::string_view bytes) { add_bytes(bytes); },
             .hole = [this](uint64_t size) { scanner_.add_zeros(size); },
-            .entry_points = &index_.entry_points};
+            .map = &index_.map};
   }
 
   FirstRead finish() {
@@ -89,7 +88,7 @@ class Indexer {
     may_be_apple_double_ = member.path.name().starts_with("._");
     const bool is_barred = keep_.bars_from_disk && keep_.bars_from_disk(member.path);
     kinds_.push_back(inspector().kind_of(member.path));
-    scanner_.begin({std::move(member.path), number, &file, !is_barred && keeps_files(), is_barred});
+    scanner_.begin({std::move(member.path), number, &file, !is_barred && keeps(file), is_barred});
   }
 
   void add_bytes(std::string_view bytes) {
@@ -99,9 +98,9 @@ class Indexer {
     scanner_.add(bytes);
   }
 
-  bool keeps_files() const {
+  bool keeps(const IndexedFile& file) const {
     if (keep_.files != Keep::Files::if_slow_to_read_again) return keep_.files == Keep::Files::all;
-    return index_.entry_points.empty() || index_.entry_points[0].compression == Compression::xz;
+    return !file.offset || index_.map.entry_points[0].compression == Compression::xz;
   }
 
   bool bind_hard_link(const TreePath& link, const TreePath& first_name) {

@@ -40,10 +40,9 @@ bool lies_within(std::string_view bytes, const std::vector<char>& buffer) {
 }  // namespace
 
 // A lane holds at most its depth in blocks, so with one more in the ring the next is always free.
-Scanner::Scanner(Staging* staging, bool takes_git_blob_ids, const std::vector<EntryPoint>& entry_points)
+Scanner::Scanner(Staging* staging, bool takes_git_blob_ids)
     : staging_(staging),
       takes_git_blob_ids_(takes_git_blob_ids),
-      entry_points_(entry_points),
       ring_(lane_depth() + 1),
       hash_lane_(lane_depth()),
       store_lane_(lane_depth()) {}
@@ -71,7 +70,6 @@ void Scanner::send() {
 }
 
 void Scanner::begin(Job job) {
-  start_in_stream_ = job.file->offset;
   current_ = std::make_shared<Incoming>(Incoming{std::move(job)});
   offset_ = 0;
   if (current_->job.file->size == 0) note({});
@@ -98,7 +96,6 @@ void Scanner::add(std::string_view bytes) {
 void Scanner::add_zeros(uint64_t size) {
   static const std::string zeros(block_size, '\0');
   // A sparse file does not lie in one stretch of the stream.
-  start_in_stream_.reset();
   current_->job.file->offset.reset();
   while (size > 0) {
     check_interrupt();
@@ -108,24 +105,11 @@ void Scanner::add_zeros(uint64_t size) {
   }
 }
 
-// Notes the bytes as one slice, or as several if entry points lie among them.
 void Scanner::note(std::string_view bytes) {
   if (offset_ == 0)
     current_->is_inspected = inspector().wants(current_->job.path, bytes.substr(0, Inspector::head_size));
-  do {
-    Slice slice{current_, offset_, bytes};
-    const uint64_t position = start_in_stream_.value_or(0) + offset_;
-    for (; start_in_stream_ && next_entry_point_ < entry_points_.size(); ++next_entry_point_) {
-      const uint64_t point = entry_points_[next_entry_point_].plain_offset;
-      if (point == position && offset_ > 0) slice.starts_at_entry_point = true;
-      if (point <= position) continue;
-      slice.bytes = bytes.substr(0, point - position);
-      break;
-    }
-    offset_ += slice.bytes.size();
-    bytes.remove_prefix(slice.bytes.size());
-    current_block().slices.push_back(std::move(slice));
-  } while (!bytes.empty());
+  current_block().slices.push_back({current_, offset_, bytes});
+  offset_ += bytes.size();
 }
 
 std::map<size_t, Staged> Scanner::finish() {
@@ -142,8 +126,13 @@ void Scanner::hash(const Slice& slice) {
     hasher_ = FileHasher();
     if (takes_git_blob_ids_) hasher_.start_sha1(git_blob_header(file.size));
   }
-  if (slice.starts_at_entry_point) file.hash_states.push_back(hasher_.saved_state());
-  hasher_.add(slice.bytes);
+  for (uint64_t done = 0; done < slice.bytes.size();) {
+    const uint64_t within_piece = (slice.offset + done) % IndexedFile::piece_size;
+    if (within_piece == 0 && slice.offset + done > 0) file.hash_states.push_back(hasher_.saved_state());
+    const std::string_view bytes = slice.bytes.substr(done, IndexedFile::piece_size - within_piece);
+    hasher_.add(bytes);
+    done += bytes.size();
+  }
   if (!slice.is_last()) return;
   file.sha256 = hasher_.sha256();
   file.git_blob_id = hasher_.sha1();

@@ -3,7 +3,7 @@
 // The reading thread only inflates into a ring of blocks, and notes which slice of a block belongs to which
 // file. Two lanes (threads) follow it over the same blocks, so no byte is copied between them:
 //
-//   reader ──▶ block ──┬▶ hash lane:  sha256, and its state at each entry point
+//   reader ──▶ block ──┬▶ hash lane:  sha256, and its state after each piece
 //                      └▶ store lane: staging, and facts
 #pragma once
 
@@ -27,8 +27,8 @@ class Scanner {
     bool is_barred_from_disk = false;
   };
 
-  // `staging` may be null if no job is staged. `entry_points` grows while the archive is read.
-  Scanner(Staging* staging, bool takes_git_blob_ids, const std::vector<EntryPoint>& entry_points);
+  // `staging` may be null if no job is staged.
+  Scanner(Staging* staging, bool takes_git_blob_ids);
 
   // Sends off the slices noted so far, and lends an empty block.
   std::span<char> next_block();
@@ -48,7 +48,6 @@ class Scanner {
     std::shared_ptr<const Incoming> incoming;
     uint64_t offset = 0;
     std::string_view bytes;
-    bool starts_at_entry_point = false;
 
     bool is_last() const { return offset + bytes.size() == incoming->job.file->size; }
   };
@@ -71,10 +70,7 @@ class Scanner {
   bool takes_git_blob_ids_;
 
   // The reading thread's.
-  const std::vector<EntryPoint>& entry_points_;
-  size_t next_entry_point_ = 0;
   std::shared_ptr<Incoming> current_;
-  std::optional<uint64_t> start_in_stream_;
   uint64_t offset_ = 0;
   std::string head_;  // the file's first bytes, until there are enough to tell whether it has facts
   std::vector<Block> ring_;

@@ -1,7 +1,3 @@
-// The archive is not hashed as a whole again, since each file taken from it is. If one is wrong, or the
-// archive is gone, it is fetched and checked against its pin as on a first read, and the work is done once
-// more.
-//
 // Opening files one at a time could unpack the same stretch again and again. So the bytes that were unpacked
 // only to reach a file are counted, and once they come to the size of the whole archive, all of it is
 // unpacked. No order of requests then costs more than about three passes.
@@ -15,8 +11,7 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/work_folder.h"
-#include "source/fetch/fetch.h"
-#include "source/index/extract.h"
+#include "source/index/archive_copies.h"
 
 namespace rocroot {
 namespace {
@@ -32,7 +27,7 @@ constexpr uint64_t short_way_to_a_file = 64 << 20;
 class IndexedArchive : public Unpacker {
  public:
   IndexedArchive(std::shared_ptr<const Index> index, ArchiveAccess access)
-      : index_(std::move(index)), access_(std::move(access)), file_(access_.checked_file) {
+      : index_(std::move(index)), staging_(access.staging), copies_(*index_, std::move(access)) {
     for (const IndexedFile& file : index_->files) total_bytes_ += file.size;
   }
 
@@ -49,8 +44,18 @@ class IndexedArchive : public Unpacker {
     return open_content(kept_.at(file));
   }
 
-  OpenContent open_without(size_t file, const std::vector<ByteRange>& /*unneeded*/) override {
-    return open(file);
+  OpenContent open_without(size_t file, const std::vector<ByteRange>& unneeded) override {
+    std::unique_lock lock(mutex_);
+    if (kept_.contains(file) || !can_be_entered_for(*index_, file)) {
+      lock.unlock();
+      return open(file);
+    }
+    // What is not written takes no room, and the rest goes with the mapping.
+    const File sparse = staging().create();
+    sparse.truncate(size_of(file));
+    copies_.extract({{file, {{{sparse.name()}}, unneeded}}});
+    unlink(sparse.name().c_str());
+    return {sparse, 0, size_of(file)};
   }
 
   void prefetch(const std::vector<size_t>& files) override {
@@ -69,18 +74,18 @@ class IndexedArchive : public Unpacker {
         copy_content(*kept, copy);
         copy.close();
       } else {
-        wanted[file].push_back({path});
+        wanted[file].destinations.push_back({path});
       }
     }
     if (!wanted.empty()) drop_last_opened();
-    extract(wanted);
+    copies_.extract(wanted);
   }
 
  private:
   uint64_t size_of(size_t file) const { return index_->files[file].size; }
 
   Staging& staging() {
-    if (access_.staging) return *access_.staging;
+    if (staging_) return *staging_;
     if (!own_staging_) own_staging_.emplace(own_folder_.emplace().path());
     return *own_staging_;
   }
@@ -110,9 +115,9 @@ class IndexedArchive : public Unpacker {
     for (const size_t file : files) {
       if (size_of(file) == 0 || kept_.contains(file) || contents.contains(file)) continue;
       contents[file].size = size_of(file);
-      wanted[file] = {make_room_for(contents[file])};
+      wanted[file].destinations = {make_room_for(contents[file])};
     }
-    extract(wanted);
+    copies_.extract(wanted);
     kept_.merge(contents);
   }
 
@@ -136,45 +141,12 @@ class IndexedArchive : public Unpacker {
     return {pack_, offset};
   }
 
-  void extract(const Extraction& wanted) {
-    if (wanted.empty()) return;
-    try {
-      if (!file_) file_ = open_copy_at_hand();
-      if (file_) return extract_from(*file_, wanted, true);
-    } catch (const Error& error) {
-      if (error.cause() == Error::Cause::machine) throw;
-    }
-    const bool had_wrong_bytes = file_ != nullptr;
-    file_ = fetch(access_.source, access_.fetch, [](const ByteSource& /*bytes*/) {}).file;
-    with_context(fmt::format("{} changed while it was in use", printable(access_.source.file_name())),
-                 [&] { extract_from(*file_, wanted, !had_wrong_bytes); });
-  }
-
-  std::shared_ptr<const File> open_copy_at_hand() const {
-    const std::optional<fs::path> path = copy_at_hand(access_.source, access_.fetch);
-    if (!path || access(path->c_str(), R_OK) != 0) return nullptr;
-    return std::make_shared<const File>(*path, O_RDONLY | O_NONBLOCK);
-  }
-
-  void extract_from(const File& archive, const Extraction& wanted, bool trusts_entry_points) const {
-    Progress progress("unpacking " + printable(access_.source.file_name()), ProgressUnit::bytes);
-    Extraction by_range;
-    Extraction in_order;
-    for (const auto& [file, destinations] : wanted) {
-      const bool can_be_entered = trusts_entry_points && can_be_entered_for(*index_, file);
-      (can_be_entered ? by_range : in_order)[file] = destinations;
-      progress.add_to_total(size_of(file));
-    }
-    extract_ranges(archive, *index_, by_range, progress);
-    extract_in_order(archive, *index_, in_order, progress);
-  }
-
   std::shared_ptr<const Index> index_;
-  ArchiveAccess access_;
+  Staging* staging_;
   uint64_t total_bytes_ = 0;
 
   std::mutex mutex_;  // for the rest
-  std::shared_ptr<const File> file_;
+  ArchiveCopies copies_;
   std::optional<WorkFolder> own_folder_;
   std::optional<Staging> own_staging_;
   std::map<size_t, Content> kept_;

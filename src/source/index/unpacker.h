@@ -10,9 +10,9 @@ namespace rocroot {
 struct ArchiveAccess {
   Source source;  // pinned
   FetchOptions fetch;
-  // The archive, if this run has just checked it against its pin. Otherwise it is looked for when first
+  // The archive, if this run has it in a file with no name. Otherwise it is looked for each time it is
   // needed.
-  std::shared_ptr<const File> checked_file;
+  std::shared_ptr<const File> temporary_copy;
   // For files that are opened. If it is null, the unpacker makes a folder of its own.
   Staging* staging = nullptr;
 };

@@ -8,14 +8,16 @@
 
 namespace rocroot {
 
-// A packed stream, of which a decoder looks at some bytes and then says how many it has left unused.
+// A packed stream, of which a decoder looks at some bytes and then says how many it has used.
 class PackedInput {
  public:
+  static constexpr size_t longest_peek = 128 << 10;
+
   PackedInput(ByteSource source, uint64_t offset) : source_(std::move(source)), end_offset_(offset) {}
 
   // At least `least` bytes, unless the stream ends first.
   std::string_view peek(size_t least = 1);
-  void leave(size_t unread) { unread_.remove_prefix(unread_.size() - unread); }
+  void skip(uint64_t count);
   // Of the first unread byte.
   uint64_t offset() const { return end_offset_ - unread_.size(); }
 
@@ -31,17 +33,17 @@ class Decoder {
   struct Step {
     size_t produced = 0;
     bool has_ended = false;
-    // The step stopped where decoding can start afresh, given `inflate` if that is set.
+    // The step stopped where decoding can start afresh.
     bool is_at_entry_point = false;
-    std::optional<InflateState> inflate;
   };
 
   virtual ~Decoder() = default;
-  // Writes what it can. With `wants_entry_point` it stops at the next one, which may take many steps.
-  virtual Step step(PackedInput& input, std::span<char> out, bool wants_entry_point) = 0;
+  // Writes what it can.
+  virtual Step step(PackedInput& input, std::span<char> out) = 0;
 };
 
-std::unique_ptr<Decoder> make_gzip_decoder(const std::optional<InflateState>& start);
+// If there is a map, the decoder adds the entry points that lie inside members.
+std::unique_ptr<Decoder> make_gzip_decoder(const std::optional<InflateStart>& start, StreamMap* map);
 std::unique_ptr<Decoder> make_zstd_decoder();
 std::unique_ptr<Decoder> make_xz_decoder();
 

@@ -23,7 +23,7 @@ class XzDecoder : public Decoder {
   XzDecoder& operator=(const XzDecoder&) = delete;
   ~XzDecoder() override { lzma_end(&stream_); }
 
-  Step step(PackedInput& input, std::span<char> out, bool /*wants_entry_point*/) override {
+  Step step(PackedInput& input, std::span<char> out) override {
     const std::string_view packed = input.peek();
     stream_.next_in = as_unsigned(packed.data());
     stream_.avail_in = packed.size();
@@ -34,7 +34,7 @@ class XzDecoder : public Decoder {
     if (status == LZMA_BUF_ERROR) fail_truncated("xz");
     if (status != LZMA_OK && status != LZMA_STREAM_END)
       fail("damaged xz data (liblzma error {})", static_cast<int>(status));
-    input.leave(stream_.avail_in);
+    input.skip(packed.size() - stream_.avail_in);
     return {.produced = out.size() - stream_.avail_out, .has_ended = status == LZMA_STREAM_END};
   }
 

@@ -12,14 +12,14 @@ class ZstdDecoder : public Decoder {
   // The largest window, which `zstd --long=31` uses.
   ZstdDecoder() { ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31); }
 
-  Step step(PackedInput& input, std::span<char> out, bool /*wants_entry_point*/) override {
+  Step step(PackedInput& input, std::span<char> out) override {
     const std::string_view packed = input.peek();
     if (packed.empty() && !in_frame_) return {.has_ended = true};
     ZSTD_inBuffer from{packed.data(), packed.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const size_t code = ZSTD_decompressStream(context_.get(), &to, &from);
     if (ZSTD_isError(code)) fail("damaged zstd data: {}", ZSTD_getErrorName(code));
-    input.leave(from.size - from.pos);
+    input.skip(from.pos);
     in_frame_ = code != 0;
     if (in_frame_ && packed.empty() && to.pos == 0) fail_truncated("zstd");
     return {.produced = to.pos, .is_at_entry_point = !in_frame_};

@@ -12,7 +12,7 @@ namespace rocroot {
 #undef STREAM_FORMAT
 #undef FILE_FORMAT
 
-// For a tarball that is a member of another archive. It has no entry points.
+// For a tarball that is a member of another archive. It has no map.
 void read_inner_tar(const ByteSource& packed, const ArchiveVisitor& visitor);
 
 }  // namespace rocroot

@@ -19,14 +19,14 @@ constexpr uint64_t tar_record = 512;
 class TarReader {
  public:
   TarReader(const ByteSource& packed, const ArchiveVisitor& visitor)
-      : plain_(decompressed(packed, visitor.entry_points)), visitor_(visitor) {}
+      : plain_(decompressed(packed, visitor.map)), visitor_(visitor) {}
 
   void run() {
     if (!tar_.open(Libarchive::NextBlock([this] { return next_block(); })))
       fail("not a tar archive (plain, gzip, zstd or xz), a zip, a wheel, a deb or an rpm");
     while (tar_.next()) {
       ArchiveMember member = tar_.describe();
-      if (visitor_.entry_points) member.offset = archive_filter_bytes(tar_.handle(), 0);
+      if (visitor_.map) member.offset = archive_filter_bytes(tar_.handle(), 0);
       tar_.visit(std::move(member), visitor_);
     }
     check_ending();
@@ -64,7 +64,7 @@ void read_tar(const ByteSource& packed, const ArchiveVisitor& visitor) { TarRead
 
 void read_inner_tar(const ByteSource& packed, const ArchiveVisitor& visitor) {
   ArchiveVisitor inner = visitor;
-  inner.entry_points = nullptr;
+  inner.map = nullptr;
   read_tar(packed, inner);
 }
 
