@@ -67,23 +67,53 @@ DeviceSupply kpack_supply(const Tree& tree, const TreePath& path, const KpackRef
   return supply;
 }
 
-DeviceSupply data_supply(const Tree& tree, const TreePath& library_folder, const DeviceData& data) {
-  DeviceSupply supply{.row = {"", DeviceKind::data},
-                      .title = data.title,
-                      .sought = data.folders[0],
-                      .optional = data.optional};
+// `named` are the library's own strings that look like such a folder.
+std::optional<Resolution> find_data_folder(const Tree& tree, const TreePath& library_folder,
+                                           const DeviceData& data, const Strings& named) {
   for (const std::string& pattern : data.folders) {
-    if (!supply.files.empty()) break;
-    for (const Resolution& folder : find_from(tree, library_folder, pattern)) {
-      supply.row.path = folder.path.str();
-      append(supply.links, folder.links);
-      for (const auto& [path, entry] : tree.below(folder.path)) {
-        if (entry.is_directory() || (entry.is_link() && !resolve(tree, path))) continue;
-        supply.files.push_back(path);
-        for (const Target& target : targets_in_name(path.below(folder.path)))
-          add_once(supply.row.targets, target);
+    Strings places{pattern};
+    if (has(pattern, "*") && !named.empty()) {
+      places = named;
+      std::erase_if(places, [&](const std::string& place) { return !wildcard_match("/" + pattern, place); });
+    }
+    for (const std::string& place : places) {
+      for (const Resolution& folder : find_from(tree, library_folder, place)) {
+        if (folder.is_directory()) return folder;
       }
     }
+  }
+  return std::nullopt;
+}
+
+// The place to name in a message: the one that is called after the library.
+std::string usual_data_folder(const DeviceData& data, const Strings& named) {
+  for (const std::string& pattern : data.folders) {
+    const auto fits = [&](const std::string& place) { return wildcard_match("/" + pattern, place); };
+    if (const std::string* own = first_where(named, fits); own && has(pattern, "*")) return own->substr(1);
+    if (!has(pattern, "*") && has(data.library, before(pattern, "/"))) return pattern;
+  }
+  return data.folders[0];
+}
+
+DeviceSupply data_supply(const Tree& tree, const TreePath& library_folder, const DeviceData& data,
+                         const Strings& named) {
+  DeviceSupply supply{.row = {"", DeviceKind::data},
+                      .title = data.title,
+                      .sought = usual_data_folder(data, named),
+                      .optional = data.optional};
+  const std::optional<Resolution> folder = find_data_folder(tree, library_folder, data, named);
+  if (!folder) return supply;
+  supply.row.path = folder->path.str();
+  supply.links = folder->links;
+  for (const auto& [path, entry] : tree.below(folder->path)) {
+    if (entry.is_directory() || (entry.is_link() && !resolve(tree, path))) continue;
+    supply.files.push_back(path);
+    for (const Target& target : targets_in_name(path.below(folder->path)))
+      add_once(supply.row.targets, target);
+  }
+  if (data.is_tensile) {
+    supply.tensile = tensile_service(tree, folder->path, supply.row.targets);
+    supply.row.targets = supply.tensile.targets;
   }
   sort_unique(supply.row.targets);
   return supply;
@@ -104,7 +134,8 @@ std::vector<DeviceSupply> device_supplies(const Tree& tree, const TreePath& path
     code.optional = !code.only_for.empty();
   }
   for (const DeviceData& data : device_data()) {
-    if (data.library == identity) supplies.push_back(data_supply(tree, path.parent(), data));
+    if (data.library == identity)
+      supplies.push_back(data_supply(tree, path.parent(), data, facts.data_folders));
   }
   return supplies;
 }
@@ -120,7 +151,7 @@ std::vector<DeviceRow> device_table(const Tree& tree) {
     for (const DeviceSupply& supply : device_supplies(tree, path)) add(supply);
   }
   if (tree.find("lib")) {
-    for (const DeviceData& data : device_data()) add(data_supply(tree, TreePath("lib"), data));
+    for (const DeviceData& data : device_data()) add(data_supply(tree, TreePath("lib"), data, {}));
   }
   // Archives whose library is not in the tree are listed under the name that they know it by.
   for (const auto& [path, entry] : tree.notable()) {

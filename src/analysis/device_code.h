@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/tensile_data.h"
 #include "model/gpu/device_row.h"
 
 namespace rocroot {
@@ -14,6 +15,7 @@ struct DeviceSupply {
   bool optional = false;    // the library works without it
   Strings only_for;         // wildcards of the GPUs that it is made for; empty for all
   bool is_unknown = false;  // some of it was left out of the tree, so its targets are not known
+  TensileService tensile;
   std::vector<TreePath> files;
   std::vector<TreePath> links;  // on the way to them
 

@@ -2,18 +2,21 @@
 # Headers, bitcode and profiler settings are named after targets too, and every target needs them.
 per-target:
   - "**/*.kpack"
-  - lib/rocblas/**
-  - lib/hipblaslt/**
-  - lib/hipsparselt/**
-  - lib/libMIOpenCK*
+  - "**/rocblas/**/library/**"
+  - "**/hipblaslt/**/library/**"
+  - "**/hipsparselt/**/library/**"
+  - "**/libMIOpenCK*"
   - lib/libdevice_*_operations_gfx*.a
   - lib/cmake/composable_kernel/*_gfx*.cmake
-  - lib/hipdnn_plugins/engines/arch_content/**
-  - lib/rocfft/**/rocfft_kernel_cache_gfx*.db
-  - lib/rdc/hsaco/**
-  - share/miopen/db/**
+  - "**/hipdnn_plugins/engines/arch_content/**"
+  - "**/rocfft/**/rocfft_kernel_cache_gfx*.db"
+  - "**/rdc/hsaco/**"
+  - "**/share/miopen/db/**"
+  - "**/share/rocjitsu/translations/**"
   - share/hsa-amd-aqlprofile/*.hsaco
   - share/roctracer/*.hsaco
+# MIOpen falls back on these for any GPU that has no model of its own.
+for-every-target: [gfx908.tn.model, gfx908_metadata.tn.model]
 
 # A tarball for one family of GPUs lists all the release's GPUs in its dist_info.json. These files show which
 # it is built for.
@@ -23,11 +26,15 @@ family-files: [.kpack/*.kpack, lib/rocblas/**, lib/hipblaslt/**]
 optional-code:
   libMIOpen.so: [gfx942, gfx950, gfx1250]
 
-# Data that a library finds from its own folder. Files with no target in their name are shared.
+# Data that a library finds from its own folder: it takes the first of the folders that is there. A `*` stands for
+# the version that the library's own strings name. Files with no target in their name are shared.
 data:
-  librocblas.so: {title: Tensile data, folders: [rocblas/library, "rocblas/*/library"]}
-  libhipblaslt.so: {title: Tensile data, folders: [hipblaslt/library]}
-  libhipsparselt.so: {title: Tensile data, folders: [hipsparselt/library]}
+  librocblas.so:
+    title: Tensile data
+    tensile: true
+    folders: ["rocblas/*/library", ../../Tensile/library, library, ../rocblas/library, rocblas/library]
+  libhipblaslt.so: {title: Tensile data, tensile: true, folders: [hipblaslt/library, ../Tensile/library, library]}
+  libhipsparselt.so: {title: Tensile data, tensile: true, folders: [hipsparselt/library]}
   libMIOpen.so: {title: tuning databases, folders: [../share/miopen/db], optional: true}
 
 # Targets that TheRock does not build a library for. From cmake/therock_amdgpu_targets.cmake at 89553ce.

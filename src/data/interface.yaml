@@ -9,7 +9,9 @@ headers:
   other-projects: ["**/llvm/include/**", "**/clang/*/include/**", "**/rocm_sysdeps/**", "lib/*/**/include/**",
                       "libhipcxx/**", "**/llvm/lib/cmake/**"]
   # Headers in these are reached only through public ones.
-  private-folders: [internal, detail, details, "*_detail", impl, backend, "__*"]
+  private-folders: [internal, detail, details, "*_detail", impl, "__*"]
+  # The same, for a name that is private in one project only. hipDNN's C API is in hipdnn/backend.
+  private-paths: ["hipcub/*backend/*"]
   # Templates, GPU code, code for NVIDIA's platform and copies of other projects. Their
   # paths are compared, but they are not parsed. A `*` matches slashes too.
   unread:

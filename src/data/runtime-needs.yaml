@@ -40,6 +40,7 @@ libMIOpen.so:
 librocfft.so:
   - {uses: "lib/rocfft/**", without: kernels are compiled one at a time on first use}
 librccl.so:
+  - {uses: "share/rocjitsu/translations/**", only-for: [gfx1250], without: its code is translated at start-up on the first revision of gfx1250}
   - {uses: "share/rccl/**", without: RCCL's tuned algorithms are not used}
   - {uses: libhsa-runtime64.so, without: RCCL cannot ask the runtime about DMA-BUF support}
   - {uses: libamd_smi.so, without: RCCL cannot ask AMD SMI about the GPUs}

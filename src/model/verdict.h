@@ -16,6 +16,8 @@ struct Coverage {
   std::string left_out;
   // The user asked for this very check, so the job is not done unless it covers something and is finished.
   bool was_asked_for = false;
+  // What was seen, and is in a form that rocroot cannot read. A report lists it, and it fails nothing.
+  std::string not_understood;
 };
 
 struct CheckResults {

@@ -42,6 +42,19 @@ void describe_unstripped(Document& document, const std::vector<UnstrippedFile>& 
                   join_some(lines, style.most(most_named_files)));
 }
 
+void describe_gemm(Document& document, const GemmSummary& gemm) {
+  if (!gemm.dropped.empty()) {
+    document.line(
+        fmt::format("gemm saves {}; these matrix multiplications now return an error, also inside trsm, syrk "
+                    "or a solver:",
+                    format_size(gemm.saved_bytes)));
+  }
+  for (const std::string& calls : gemm.dropped) document.item(calls);
+  if (!gemm.uncut.empty())
+    document.line("warning: gemm cannot cut the data in " + join(gemm.uncut) +
+                  ", whose index is too old or too new");
+}
+
 void describe_output(Document& document, const OutputSummary& output, const Style& style) {
   document.lead("Output",
                 fmt::format("{}, {} entries, {}", output.path, output.entries, format_size(output.bytes)),
@@ -54,6 +67,7 @@ void describe_output(Document& document, const OutputSummary& output, const Styl
         fmt::format("saved {}; the largest left: {}", format_size(output.saved_bytes), join(largest)));
   }
   describe_other_gpus(document, output, style);
+  if (output.slimming.gemm) describe_gemm(document, *output.slimming.gemm);
   describe_unstripped(document, output.slimming.unstripped, style);
   if (!output.unlicensed.empty())
     document.line("warning: no licence file for " +

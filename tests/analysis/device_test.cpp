@@ -78,21 +78,10 @@ TEST_CASE("a lost kpack folder or a moved library is a finding") {
   CHECK(box.run("rocroot audit release --targets gfx90a").status == 1);
 }
 
-TEST_CASE("rocBLAS needs its Tensile data for each target") {
-  const Sandbox box;
-  box.library("release/lib/librocblas.so");
-  CHECK(box.report("audit release").found("device-code") == Strings{"warning lib/librocblas.so"});
-  box.write("release/lib/rocblas/library/TensileLibrary_Type_SS_fallback.dat", "shared");
-  box.write("release/lib/rocblas/library/Kernels.so-000-gfx90a-xnack-.hsaco", "flat");
-  box.write("release/lib/rocblas/library/gfx942/TensileLibrary_lazy.dat", "in a folder");
-  REQUIRE_EXIT(box.run("rocroot audit release --targets gfx90a,gfx942"), 0);
-  CHECK(box.report("audit release --targets gfx90a:xnack+,gfx1030").found("device-code").size() == 2);
-}
-
 TEST_CASE("a gap that TheRock declares is only a warning") {
   const Sandbox box;
   box.library("release/lib/libhipblaslt.so");
-  box.write("release/lib/hipblaslt/library/extop_gfx942.co", "code");
+  box.write("release/lib/hipblaslt/library/TensileLibrary_lazy_gfx942.dat", "code");
   CHECK(box.report("audit release --targets gfx942,gfx1030,gfx1100").found("device-code") ==
         Strings{"error lib/libhipblaslt.so", "warning lib/libhipblaslt.so"});
 }
@@ -124,27 +113,30 @@ TEST_CASE("pruning drops only what is for other targets alone") {
        {"lib/rocblas/library/TensileLibrary_Type_SS_fallback.dat",
         "lib/rocblas/library/Kernels.so-000-gfx90a-xnack+.hsaco",
         "lib/llvm/amdgcn/bitcode/oclc_isa_version_1151.bc", "include/ck_tile/mfma_gfx942.hpp",
-        "share/miopen/db/gfx90a6e.db.txt", ".kpack/blas_lib_gfx110X.kpack",
-        ".kpack/blas_lib_gfx11-generic.kpack", ".kpack/blas_lib_gfx1201.kpack", ".kpack/blas_lib_gfx11.kpack",
+        "share/miopen/db/gfx90a6e.db.txt", "share/miopen/db/gfx908_metadata.tn.model",
+        ".kpack/blas_lib_gfx110X.kpack", ".kpack/blas_lib_gfx11-generic.kpack",
+        ".kpack/blas_lib_gfx1201.kpack", ".kpack/blas_lib_gfx11.kpack",
         "libexec/rocprofiler-compute/configs/gfx942/top.yaml"}) {
     INFO(path);
     CHECK_FALSE(serves_only_other_targets(TreePath(path), parse_targets({"gfx90a,gfx1100,gfx12-generic"})));
   }
-  for (const char* path : {"lib/rocblas/library/TensileLibrary_Type_SS_fallback_gfx1151.hsaco",
-                           "lib/hipblaslt/library/gfx942/Mapping.dat", "share/miopen/db/gfx90878.db.txt",
-                           "share/miopen/db/gfx906_60.db.txt", "share/miopen/db/gfx942_3d.tn.model",
-                           "lib/libMIOpenCKGroupedConv_gfx950.so", "lib/libdevice_conv_operations_gfx950.a",
-                           "lib/rocfft/rocfft_kernel_cache_gfx950.db",
-                           "lib/hipdnn_plugins/engines/arch_content/rocke/gfx950/manifest.json",
-                           "lib/rocblas/library/lazy_gfx1250-strict.dat",
-                           ".kpack/blas_lib_gfx9-4-generic.kpack", ".kpack/blas_lib_gfx1101.kpack"}) {
+  for (const char* path :
+       {"lib/rocblas/library/TensileLibrary_Type_SS_fallback_gfx1151.hsaco",
+        "lib/hipblaslt/library/gfx942/Mapping.dat", "share/miopen/db/gfx90878.db.txt",
+        "app.libs/lib/rocblas/4.4.1/library/Kernels.so-000-gfx908.hsaco",
+        "share/rocjitsu/translations/gfx1250-b0-a0/v1/a.obj", "share/miopen/db/gfx906_60.db.txt",
+        "share/miopen/db/gfx942_3d.tn.model", "lib/libMIOpenCKGroupedConv_gfx950.so",
+        "lib/libdevice_conv_operations_gfx950.a", "lib/rocfft/rocfft_kernel_cache_gfx950.db",
+        "lib/hipdnn_plugins/engines/arch_content/rocke/gfx950/manifest.json",
+        "lib/rocblas/library/lazy_gfx1250-strict.dat", ".kpack/blas_lib_gfx9-4-generic.kpack",
+        ".kpack/blas_lib_gfx1101.kpack"}) {
     INFO(path);
     CHECK(serves_only_other_targets(TreePath(path), parse_targets({"gfx90a,gfx1100,gfx12-generic"})));
   }
 
   const Sandbox box;
   box.library("release/lib/librocblas.so");
-  for (const char* name : {"fallback.dat", "gfx90a/a.co", "gfx942/a.co"})
+  for (const char* name : {"fallback.dat", "gfx90a/TensileLibrary.dat", "gfx942/a.co"})
     box.write(std::string("release/lib/rocblas/library/") + name, std::string(90'000, 'x'));
   const Run run = box.build("  other-targets: drop\ntargets: gfx90a\nrequire: {libraries: [librocblas.so]}");
   CHECK(run.json()["outputs"][0]["saved_bytes"] == 90'000);

@@ -16,9 +16,10 @@ void small_release(const Sandbox& box) {
   split_library(box, "librocblas.so.5", {"gfx90a", "gfx942"},
                 {.needs = {"release/lib/libamdhip64.so.7"}, .runpath = runpath});
   box.library("release/lib/libunrelated.so.1");
-  for (const char* path : {"lib/rocblas/library/fallback.dat", "lib/rocblas/library/lazy_gfx90a.dat",
-                           "lib/rocblas/library/lazy_gfx942.dat", "share/doc/hip/LICENSE.md",
-                           "share/doc/hip/README.md", "share/doc/unrelated/LICENSE", "include/a.h"}) {
+  for (const char* path :
+       {"lib/rocblas/library/fallback.dat", "lib/rocblas/library/TensileLibrary_lazy_gfx90a.dat",
+        "lib/rocblas/library/TensileLibrary_lazy_gfx942.dat", "share/doc/hip/LICENSE.md",
+        "share/doc/hip/README.md", "share/doc/unrelated/LICENSE", "include/a.h"}) {
     box.write(std::string("release/") + path, path);
   }
 }
@@ -36,7 +37,7 @@ TEST_CASE("a closure holds what is needed and opened and read") {
   CHECK(words(box.sh("cd out/runtime; find . -type f -printf '%P\\n' | sort")) ==
         Strings{".kpack/librocblas_gfx90a.kpack", ".rocroot/manifest.json", "lib/deps/libdep.so.1.5",
                 "lib/libamd_comgr.so.3", "lib/libamdhip64.so.7", "lib/librocblas.so.5",
-                "lib/rocblas/library/fallback.dat", "lib/rocblas/library/lazy_gfx90a.dat",
+                "lib/rocblas/library/TensileLibrary_lazy_gfx90a.dat", "lib/rocblas/library/fallback.dat",
                 "share/doc/hip/LICENSE.md"});
   for (const char* library : {"librocblas.so", "libamd_comgr.so.3"})
     CHECK(box.loads(std::string("out/runtime/lib/") + library));

@@ -36,6 +36,10 @@ Finding lacking_target(const Analysis& analysis, const TreePath& path, const Dev
   finding.hint = analysis.is_own_binary(path)
                      ? "compile it with --offload-arch for this GPU, or drop the target"
                      : "use a release that is built for this GPU, or drop the target";
+  if (const std::string* gap = lookup(supply.tensile.gaps, std::string(target.processor()))) {
+    finding.message += ": " + *gap;
+    finding.hint = "ship all of the release's files for this GPU; to ship fewer, use an output's `gemm`";
+  }
   return finding;
 }
 
@@ -71,6 +75,16 @@ Findings gaps_in_supply(const Analysis& analysis, const AuditOptions& options, c
   return findings;
 }
 
+Strings unread_indexes(const DeviceSupply& supply, const Targets& targets) {
+  Strings indexes;
+  for (const auto& [processor, index] : supply.tensile.unread_indexes) {
+    const Target code(processor);
+    if (any_of(targets, [&](const Target& target) { return code_is_relevant(code, target); }))
+      indexes.push_back(shown(index));
+  }
+  return indexes;
+}
+
 }  // namespace
 
 CheckResults check_device_code(Analysis& analysis, const AuditOptions& options) {
@@ -79,6 +93,7 @@ CheckResults check_device_code(Analysis& analysis, const AuditOptions& options) 
                     .if_none = "no library in the tree has GPU code or data",
                     .was_asked_for = options.demands_targets};
   const Tree& tree = analysis.tree;
+  Strings unread;
   for (const auto& [path, entry] : tree.notable()) {
     const FileFacts& facts = facts_of(entry);
     if (is_kpack_file(path) && !facts.damage.empty()) {
@@ -92,8 +107,12 @@ CheckResults check_device_code(Analysis& analysis, const AuditOptions& options) 
     for (const DeviceSupply& supply : device_supplies(tree, path)) {
       ++coverage.examined;
       append(results.findings, gaps_in_supply(analysis, options, path, supply));
+      append(unread, unread_indexes(supply, targets_to_check(analysis.manifest)));
     }
   }
+  sort_unique(unread);
+  if (!unread.empty())
+    coverage.not_understood = "cannot tell which Tensile files are named by " + join_some(unread, 2);
   if (coverage.examined > 0 && targets_to_check(analysis.manifest).empty()) coverage.left_out = no_targets;
   results.coverage = {coverage};
   return results;

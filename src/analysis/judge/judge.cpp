@@ -64,6 +64,7 @@ class CoverageSums {
     sum.examined += run.examined;
     if (sum.if_none.empty()) sum.if_none = run.if_none;
     if (sum.left_out.empty()) sum.left_out = run.left_out;
+    if (sum.not_understood.empty()) sum.not_understood = run.not_understood;
 
     sum.was_asked_for = sum.was_asked_for || run.was_asked_for;
   }
@@ -110,6 +111,7 @@ CheckStatus status_of_check(const Coverage& coverage, bool found_error) {
   if (is_unmet_request(coverage)) return {coverage.check, CheckState::skipped, reason};
   if (found_error) return {coverage.check, CheckState::failed};
   if (!coverage.left_out.empty()) return {coverage.check, CheckState::skipped, reason};
+  if (!coverage.not_understood.empty()) return {coverage.check, CheckState::skipped, coverage.not_understood};
   if (coverage.examined == 0) return {coverage.check, CheckState::skipped, reason, true};
   return {coverage.check, CheckState::passed};
 }

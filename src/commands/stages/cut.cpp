@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "source/user_binaries.h"
+#include "transform/outputs/gemm.h"
 #include "transform/outputs/select.h"
 #include "transform/outputs/shape.h"
 #include "transform/outputs/slim.h"
@@ -18,6 +19,17 @@ Requirements requirements_of_output(const Recipe& recipe, const OutputSpec& spec
   return require;
 }
 
+SlimmingSummary make_smaller(Workspace& workspace, const Recipe& recipe, const OutputSpec& spec,
+                             Slimmer& slimmer) {
+  std::optional<GemmSummary> gemm;
+  if (!spec.gemm.empty()) gemm = keep_only_gemm(workspace, spec.gemm, spec.where);
+  const bool drops_other_gpus = recipe.drop_other_targets || spec.has_own_targets;
+  SlimmingSummary summary =
+      slimmer.slim(workspace, drops_other_gpus ? spec.targets : Targets(), spec.strip_debug);
+  summary.gemm = std::move(gemm);
+  return summary;
+}
+
 // `slimmer` is null if no library is to be slimmed.
 Output cut_output(const Recipe& recipe, Analysis& whole, const OutputSpec& spec, Staging& staging,
                   Slimmer* slimmer) {
@@ -25,10 +37,7 @@ Output cut_output(const Recipe& recipe, Analysis& whole, const OutputSpec& spec,
   Workspace workspace(std::move(selection.tree), staging);
   workspace.findings = std::move(selection.findings);
   // First, so that the edits below copy the smaller files.
-  SlimmingSummary slimming;
-  const bool drops_other_gpus = recipe.drop_other_targets || spec.has_own_targets;
-  if (slimmer)
-    slimming = slimmer->slim(workspace, drops_other_gpus ? spec.targets : Targets(), spec.strip_debug);
+  SlimmingSummary slimming = slimmer ? make_smaller(workspace, recipe, spec, *slimmer) : SlimmingSummary();
   if (spec.flat) flatten(workspace, whole.manifest);
   if (!spec.flat && spec.has_roots() && recipe.normalize.sonames)
     add_settled_linker_names(workspace, whole.tree);

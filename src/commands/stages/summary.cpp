@@ -31,12 +31,9 @@ uint64_t bytes_for_other_gpus(const Manifest& manifest) {
   uint64_t bytes = 0;
   for (const auto& [path, entry] : manifest.tree) {
     if (!entry.is_file()) continue;
-    // A flat layout has made lib the root.
-    const bool is_for_others =
-        serves_only_other_targets(path, manifest.targets) ||
-        (manifest.flat && serves_only_other_targets(TreePath("lib") / path.str(), manifest.targets));
-    bytes +=
-        is_for_others ? entry.content->size : bundled_bytes_for_other_gpus(facts_of(entry), manifest.targets);
+    bytes += serves_only_other_targets(path, manifest.targets)
+                 ? entry.content->size
+                 : bundled_bytes_for_other_gpus(facts_of(entry), manifest.targets);
   }
   return bytes;
 }

@@ -14,13 +14,10 @@
 // The linker lays the bundles of a library's source files one after another, with zeros between them.
 #include "formats/device/bundle.h"
 
-#include <zlib.h>
-
-#include <memory>
-
 #include "base/byte_reader.h"
 #include "base/containers.h"
 #include "base/zstd.h"
+#include "formats/device/zlib_stream.h"
 
 namespace rocroot {
 namespace {
@@ -61,33 +58,6 @@ BundleTable read_table(std::string_view head, uint64_t available) {
   const uint64_t table_size = head.size() - reader.rest().size();
   table.bundle_size = std::max(table.bundle_size, table_size);
   return table;
-}
-
-struct Inflated {
-  std::string bytes;
-  uint64_t stream_size = 0;  // of what was read
-};
-
-// Keeps the first `most` bytes. With `to_end` it reads on past them, which finds where the stream ends.
-Inflated inflate_stream(std::string_view packed, uint64_t most, bool to_end) {
-  z_stream stream{};
-  if (inflateInit(&stream) != Z_OK) fail("zlib cannot start");
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> release(&stream, inflateEnd);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
-  stream.avail_in = std::min<size_t>(packed.size(), UINT32_MAX);
-  Inflated inflated;
-  std::string block(bundle_head_size, '\0');
-  int status = Z_OK;
-  while (status == Z_OK && (to_end || inflated.bytes.size() < most)) {
-    stream.next_out = reinterpret_cast<Bytef*>(block.data());
-    stream.avail_out = block.size();
-    status = inflate(&stream, Z_NO_FLUSH);
-    const uint64_t produced = block.size() - stream.avail_out;
-    inflated.bytes.append(block, 0, std::min(produced, most - inflated.bytes.size()));
-  }
-  if (status != Z_OK && status != Z_STREAM_END) fail("damaged zlib data");
-  inflated.stream_size = stream.total_in;
-  return inflated;
 }
 
 std::string unpack_start(const BundleCompression& compression, uint64_t most) {

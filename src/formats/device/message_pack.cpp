@@ -73,4 +73,27 @@ MessagePack MessagePack::at(std::string_view key) const {
   fail("'{}' is missing", key);
 }
 
+std::string MessagePack::packed(const Replacer& replace) const {
+  msgpack::sbuffer bytes;
+  msgpack::packer packer(bytes);
+  const std::function<void(const msgpack::object&)> pack = [&](const msgpack::object& object) {
+    if (object.type == msgpack::type::ARRAY) {
+      packer.pack_array(object.via.array.size);
+      for (const msgpack::object& item : std::span(object.via.array.ptr, object.via.array.size)) pack(item);
+    } else if (object.type != msgpack::type::MAP) {
+      packer.pack(object);
+    } else if (const auto other = replace(MessagePack(std::shared_ptr<const void>(object_, &object)))) {
+      bytes.write(other->data(), other->size());
+    } else {
+      packer.pack_map(object.via.map.size);
+      for (const msgpack::object_kv& member : std::span(object.via.map.ptr, object.via.map.size)) {
+        pack(member.key);
+        pack(member.val);
+      }
+    }
+  };
+  pack(*static_cast<const msgpack::object*>(object_.get()));
+  return {bytes.data(), bytes.size()};
+}
+
 }  // namespace rocroot

@@ -1,8 +1,10 @@
 // Reads MessagePack, in which kpacks and the metadata of code objects are written.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -22,6 +24,11 @@ class MessagePack {
   std::vector<std::pair<std::string_view, MessagePack>> members() const;
   std::optional<MessagePack> find(std::string_view key) const;
   MessagePack at(std::string_view key) const;
+
+  // Gives the packed bytes that are to stand for a map, or nothing to keep it.
+  using Replacer = std::function<std::optional<std::string_view>(const MessagePack& map)>;
+  // Packs it again, and asks `replace` about every map at any depth.
+  std::string packed(const Replacer& replace) const;
 
  private:
   explicit MessagePack(std::shared_ptr<const void> object) : object_(std::move(object)) {}

@@ -7,6 +7,7 @@
 #include "formats/build_files/cmake.h"
 #include "formats/build_files/pkgconfig.h"
 #include "formats/build_files/shebang.h"
+#include "formats/device/tensile.h"
 #include "formats/elf/reader.h"
 #include "formats/inspect/binaries.h"
 #include "model/facts/library_names.h"
@@ -19,7 +20,7 @@ constexpr size_t largest_build_file = 16 << 20;
 
 // What a file's name says about how to read it. `inert` files, such as headers, are never opened.
 // The folder does not count, so a source's facts hold wherever its root is found and put.
-enum class NameKind { other, inert, library, cmake, pkgconfig, kpack, description };
+enum class NameKind { other, inert, library, cmake, pkgconfig, kpack, tensile, lazy_tensile, description };
 
 NameKind kind_of_name(const TreePath& path) {
   static const Strings descriptions = [] {
@@ -29,6 +30,8 @@ NameKind kind_of_name(const TreePath& path) {
     return paths;
   }();
   static const Strings inert_endings = layout_data().texts("never-inspected");
+  if (is_tensile_index(path.name()))
+    return is_lazy_tensile_index(path.name()) ? NameKind::lazy_tensile : NameKind::tensile;
   if (any_of(inert_endings, [&](const std::string& ending) { return path.str().ends_with(ending); }))
     return NameKind::inert;
   if (is_cmake_file(path)) return NameKind::cmake;
@@ -67,6 +70,8 @@ std::shared_ptr<const FileFacts> read_facts(const TreePath& path, std::string_vi
   try {
     if (kind == NameKind::kpack) {
       read_kpack_facts(bytes, *facts);
+    } else if (kind == NameKind::tensile || kind == NameKind::lazy_tensile) {
+      facts->tensile = read_tensile_index(path.name(), bytes);
     } else if (is_elf(bytes)) {
       read_binary_facts(bytes, *facts);
     } else if (kind == NameKind::library) {

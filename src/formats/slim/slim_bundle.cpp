@@ -3,13 +3,13 @@
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/MD5.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include <numeric>
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "formats/device/zlib_stream.h"
 #include "formats/slim/elf_layout.h"
 
 namespace rocroot {
@@ -35,15 +35,6 @@ Pieces plain_bundle_of(const std::vector<KeptEntry>& entries) {
   }
   bundle.put(0, std::move(table));
   return bundle;
-}
-
-std::string zlib_stream_of(std::string_view plain) {
-  std::string stream(compressBound(plain.size()), '\0');
-  uLongf size = stream.size();
-  if (compress(reinterpret_cast<Bytef*>(stream.data()), &size, reinterpret_cast<const Bytef*>(plain.data()),
-               plain.size()) != Z_OK)
-    fail("zlib cannot compress a bundle");
-  return stream.substr(0, size);
 }
 
 // With clang's settings: the default level, and long-distance matching for the likeness of code objects.

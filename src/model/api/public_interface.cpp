@@ -46,7 +46,8 @@ bool has_header_ending(std::string_view header) { return source_kind(header) == 
 
 bool is_public_header(std::string_view header) {
   static const Strings private_folders = interface_data().at("headers").texts("private-folders");
-  if (!has_header_ending(header)) return false;
+  static const Strings private_paths = interface_data().at("headers").texts("private-paths");
+  if (!has_header_ending(header) || any_wildcard_match(private_paths, header)) return false;
   std::vector<std::string_view> folders = split(header, '/');
   folders.pop_back();
   return !any_of(folders, [](std::string_view name) { return any_wildcard_match(private_folders, name); });

@@ -32,6 +32,16 @@ bool is_cmake_file(const TreePath& path) { return path.str().ends_with(".cmake")
 bool is_pkgconfig_file(const TreePath& path) { return path.str().ends_with(".pc"); }
 bool is_kpack_file(const TreePath& path) { return path.str().ends_with(".kpack") && path.name() != ".kpack"; }
 
+bool is_tensile_index(std::string_view file_name) {
+  const bool is_code = file_name.ends_with(".co") || file_name.ends_with(".hsaco");
+  return !is_code && (is_lazy_tensile_index(file_name) || file_name.starts_with("TensileLibrary_gfx") ||
+                      file_name.starts_with("TensileLibrary."));
+}
+
+bool is_lazy_tensile_index(std::string_view file_name) {
+  return file_name.starts_with("TensileLibrary_lazy_gfx");
+}
+
 TreePath flat_path(const TreePath& path) {
   return is_kpack_file(path) ? TreePath("kpack") / path.name() : without_top_folder(path);
 }

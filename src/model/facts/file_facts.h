@@ -55,6 +55,17 @@ struct CodePlace {
 // The sorted numbers of the units that an archive has code for, by the name of the target.
 using UnitsByTarget = std::map<std::string, std::vector<uint64_t>>;
 
+// What an index of Tensile data names. It has one list or the other.
+struct TensileIndex {
+  Strings parts;       // of a lazy index, each a file's name without its ending
+  Strings processors;  // those that an older index has tuned kernels for
+
+  static void fields(auto& self, auto& field) {
+    field.optional("parts", self.parts);
+    field.optional("processors", self.processors);
+  }
+};
+
 constexpr std::string_view kpack_target_placeholder = "@GFXARCH@";
 
 // A reference may start with this, when the file leaves the variable to the one that includes it.
@@ -69,7 +80,9 @@ struct FileFacts {
   std::optional<KpackReference> kpack_reference;
   KpackContents kpack;
   std::map<std::string, UnitsByTarget> kpack_units;  // by kernel name
-  bool has_debug_sections = false;                   // of a program, library or code object; not stored
+  std::optional<TensileIndex> tensile;
+  Strings data_folders;  // of a library with Tensile data, its strings that look like the way to that
+  bool has_debug_sections = false;  // of a program, library or code object; not stored
   bool is_linker_script = false;
   std::string interpreter;        // of a script, if that is not one that every system has
   Strings leaked_paths;           // absolute paths of the build machine, in a CMake or .pc file
@@ -80,7 +93,7 @@ struct FileFacts {
   std::string text;               // all of a file that describes the release; not stored
 
   bool empty() const {
-    return damage.empty() && !elf && kpack.empty() && !is_linker_script && interpreter.empty() &&
+    return damage.empty() && !elf && kpack.empty() && !tensile && !is_linker_script && interpreter.empty() &&
            leaked_paths.empty() && references.empty() && dependencies.empty() &&
            optional_dependencies.empty() && import_prefix.empty();
   }
@@ -92,6 +105,8 @@ struct FileFacts {
     field.optional("kpack_reference", self.kpack_reference);
     field.optional("kpack", self.kpack);
     field.optional("kpack_units", self.kpack_units);
+    field.optional("tensile", self.tensile);
+    field.optional("data_folders", self.data_folders);
     field.optional("is_linker_script", self.is_linker_script);
     field.optional("interpreter", self.interpreter);
     field.optional("leaked_paths", self.leaked_paths);
@@ -126,6 +141,8 @@ std::string soname_of(const TreePath& path, const ElfFacts& elf);
 bool is_cmake_file(const TreePath& path);
 bool is_pkgconfig_file(const TreePath& path);
 bool is_kpack_file(const TreePath& path);
+bool is_tensile_index(std::string_view file_name);
+bool is_lazy_tensile_index(std::string_view file_name);
 
 // A path as in a flat layout: lib and bin become the root, and no folder is hidden.
 TreePath without_top_folder(const TreePath& path);

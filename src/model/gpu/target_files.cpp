@@ -13,7 +13,7 @@ const std::vector<DeviceData>& device_data() {
     std::vector<DeviceData> read;
     for (const auto& [library, data] : embedded_yaml("device-data.yaml").at("data").members()) {
       read.push_back({library->text(), data->at("title").text(), data->texts("folders"),
-                      data->find("optional") != nullptr});
+                      data->find("optional") != nullptr, data->find("tensile") != nullptr});
     }
     return read;
   }();
@@ -27,6 +27,8 @@ bool serves_only_other_targets(const TreePath& path, const Targets& targets) {
 }
 
 bool names_only_other_targets(std::string_view name, const Targets& targets) {
+  static const Strings for_all = embedded_yaml("device-data.yaml").texts("for-every-target");
+  if (contains(for_all, name.substr(name.rfind('/') + 1))) return false;
   const Targets named = targets_in_name(name);
   return !named.empty() && !targets.empty() && !any_of(named, [&](const Target& code) {
     return any_of(targets, [&](const Target& target) { return code_is_relevant(code, target); });

@@ -14,6 +14,7 @@ struct DeviceData {
   std::string title;
   Strings folders;        // globs from the library's folder; the first that matches is the one
   bool optional = false;  // the library works without it
+  bool is_tensile = false;
 };
 
 const std::vector<DeviceData>& device_data();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,15 +32,30 @@ struct UnstrippedFile {
   }
 };
 
+// What an output's `gemm` did.
+struct GemmSummary {
+  uint64_t saved_bytes = 0;
+  std::vector<std::string> dropped;  // as "f16, f32 in NN, TT"
+  std::vector<std::string> uncut;    // folders of Tensile data whose index does not allow it
+
+  static void fields(auto& self, auto& field) {
+    field("saved_bytes", self.saved_bytes);
+    field("dropped", self.dropped);
+    field.optional("uncut", self.uncut);
+  }
+};
+
 struct SlimmingSummary {
   bool drops_gpus = false;  // some file has lost the code of other GPUs
   std::vector<UnslimmedFile> unslimmed;
   std::vector<UnstrippedFile> unstripped;
+  std::optional<GemmSummary> gemm;
 
   static void fields(auto& self, auto& field) {
     field.optional("is_slim", self.drops_gpus);
     field.optional("unslimmed", self.unslimmed);
     field.optional("unstripped", self.unstripped);
+    field.optional("gemm", self.gemm);
   }
 };
 
