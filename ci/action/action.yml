@@ -13,6 +13,9 @@ inputs:
   credentials:
     description: The value of ROCROOT_CREDENTIALS, for a private mirror. Pass a secret
     default: ""
+  cache-private:
+    description: Save the cache even if a download may have needed credentials. A fork's pull request can read it
+    default: "false"
 outputs:
   report:
     description: The path of the report in Markdown, cut to fit the body of a pull request
@@ -54,14 +57,15 @@ runs:
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/rocroot-cache
-        key: rocroot-cache-${{ hashFiles(inputs.recipe) }}-
-        restore-keys: rocroot-cache-
+        key: rocroot-downloads-${{ hashFiles(inputs.recipe) }}-
+        restore-keys: rocroot-downloads-
     - id: run
       shell: bash
       env:
         COMMAND: ${{ inputs.command }}
         RECIPE: ${{ inputs.recipe }}
         ARGUMENTS: ${{ inputs.arguments }}
+        CACHE_PRIVATE: ${{ inputs.cache-private }}
         ROCROOT_CREDENTIALS: ${{ inputs.credentials || env.ROCROOT_CREDENTIALS }}
       run: '"$GITHUB_ACTION_PATH/run" rocroot'
     # actions/cache saves only after a job that succeeds, and a failed check is when the job is run again.

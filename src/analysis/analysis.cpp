@@ -95,8 +95,9 @@ RuntimeNeed Analysis::locate(const Module& module, const RuntimeRule& rule) cons
         need.found = Glob((TreePath(escape_glob(root.str())) / pattern.str()).str()).find_covered(tree);
     };
     find_from({}, TreePath(rule.pattern));
-    // A product may keep ROCm in any folder, in its own layout or flat.
-    if (manifest.is_product) find_from(module.path.parent().parent(), TreePath(rule.pattern));
+    // A product, or a source's `into`, may put ROCm in any folder, in its own layout or flat.
+    for (TreePath root = module.path.parent().parent(); !root.is_root(); root = root.parent())
+      find_from(root, TreePath(rule.pattern));
     if (manifest.is_product || manifest.flat)
       find_from(manifest.flat ? TreePath() : module.path.parent(),
                 without_top_folder(TreePath(rule.pattern)));

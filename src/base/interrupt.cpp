@@ -10,6 +10,7 @@ namespace rocroot {
 namespace {
 
 std::atomic<int> received_signal;
+std::atomic<bool> must_finish;
 
 }  // namespace
 
@@ -27,12 +28,17 @@ void catch_interrupts() {
   guard_mappings();
   // A file size limit then shows as a failed write, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
+  // So does a write to a pipe or a connection that was closed. Programs that we start do not inherit a
+  // handler.
+  std::signal(SIGPIPE, [](int /*signal*/) {});
 }
+
+void finish_despite_interrupts() { must_finish = true; }
 
 int pending_interrupt() { return received_signal; }
 
 void check_interrupt() {
-  if (received_signal != 0) throw Error("interrupted", Error::Cause::machine);
+  if (received_signal != 0 && !must_finish) throw Error("interrupted", Error::Cause::machine);
   check_mappings();
 }
 

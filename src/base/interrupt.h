@@ -9,5 +9,7 @@ void catch_interrupts();
 int pending_interrupt();
 // Throws if one arrived, or if a mapped file was cut short. Long loops call this.
 void check_interrupt();
+// For work that can no longer be undone: from now on, check_interrupt() lets it run to its end.
+void finish_despite_interrupts();
 
 }  // namespace rocroot

@@ -4,7 +4,9 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <ctime>
 #include <map>
+#include <thread>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -88,11 +90,32 @@ std::vector<Listed> list_folder(const fs::path& folder,
   return all;
 }
 
+std::chrono::nanoseconds time_until_edits_show(const struct stat& status) {
+  using namespace std::chrono;
+  const auto duration_of = [](const timespec& time) {
+    return seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
+  };
+  // No call tells a file system's step, but the time is a multiple of it. FAT's is the longest.
+  const nanoseconds changed = duration_of(status.st_ctim);
+  nanoseconds step = 1ns;
+  for (const nanoseconds usual : {nanoseconds(10ms), nanoseconds(1s), nanoseconds(2s)}) {
+    if (changed % usual == 0ns) step = usual;
+  }
+  timespec tick{};
+  clock_getres(CLOCK_REALTIME_COARSE, &tick);
+  const nanoseconds longest = step + duration_of(tick);
+  const nanoseconds age = system_clock::now().time_since_epoch() - changed;
+  // A file server's clock may be ahead of ours.
+  return std::clamp(longest - age, 0ns, longest);
+}
+
 std::string fingerprint(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return "absent";
   Hasher hasher;
   hasher.add(fmt::format("{} {}", status.st_dev, identity_of(status)));
+  std::chrono::nanoseconds wait =
+      S_ISDIR(status.st_mode) ? std::chrono::nanoseconds() : time_until_edits_show(status);
   if (S_ISDIR(status.st_mode)) {
     for (Listed& listed : list_folder(path)) {
       hasher.add_field(listed.path + '\0' + identity_of(listed.status));
@@ -100,8 +123,10 @@ std::string fingerprint(const fs::path& path) {
       if (S_ISLNK(listed.status.st_mode) && stat((path / listed.path).c_str(), &listed.status) == 0) {
         hasher.add_field(identity_of(listed.status));
       }
+      if (!S_ISDIR(listed.status.st_mode)) wait = std::max(wait, time_until_edits_show(listed.status));
     }
   }
+  std::this_thread::sleep_for(wait);
   return hasher.finish();
 }
 

@@ -3,6 +3,8 @@
 
 # Each wheel has one such folder at its top. They all have ROCm's layout, and are installed side by side.
 wheel-roots: ["_rocm_sdk_*", "_rocm_profiler*"]
+# Where pip puts those folders in a virtual environment, or under --prefix.
+site-folders: ["lib/python3*/site-packages", "lib64/python3*/site-packages", "local/lib/python3*/dist-packages"]
 # What such a folder holds only for Python's sake.
 wheel-scaffolding: [__init__.py, __pycache__, .devel_links]
 # The devel wheel's tree, which has links, is in one of these.
@@ -14,6 +16,9 @@ artifact-manifest: artifact_manifest.txt
 # Where a deb or an rpm installs ROCm, tried in order: AMD's from 10.0, AMD's before that, and a distribution's.
 package-roots: ["opt/rocm/core-*", "opt/rocm-*", opt/rocm, usr]
 
+# A distribution's package may have these at its top. On the installed system, they are links into usr.
+merged-into-usr: [bin, sbin, lib, lib64]
+
 # Where a distribution keeps libraries. What is there moves to lib, but for these names.
 library-folders: ["usr/lib/*-linux-gnu", usr/lib64]
 stay-in-library-folder: [cmake, pkgconfig]
@@ -24,6 +29,9 @@ release-links: /etc/alternatives/
 
 # What an archiver or a build tool leaves beside a top folder.
 beside-top-folder: [.DS_Store, __MACOSX, "*.dist-info", "*.data"]
+
+# The endings of Windows libraries, which rocroot does not read.
+windows-libraries: [.dll, .pyd]
 
 # A compiler does not need these, so they are not unpacked just to probe it.
 not-for-compiling: ["lib*/*.a", "lib/llvm/lib/*.a", "**/*.kpack", "**/*.hsaco", "**/*.co", "**/*.dat", share/doc, share/miopen]

@@ -17,4 +17,7 @@ inline std::vector<TreePath> dist_info_folders(const Tree& tree) {
   return folders;
 }
 
+// The paths of a tree's DLLs and Windows Python modules, as messages show them.
+Strings windows_libraries(const Tree& tree);
+
 }  // namespace rocroot

@@ -1,8 +1,8 @@
 #include "publish/known_hashes.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <thread>
 
 #include "base/binary.h"
@@ -20,11 +20,11 @@ Strings known_hashes_key(const fs::path& output) {
   return {"hashes in", fs::weakly_canonical(fs::absolute(output))};
 }
 
-// File times come from a clock that ticks every few milliseconds. After this, any edit gets a later time.
-void wait_for_file_clock_to_tick() {
-  timespec tick{};
-  clock_getres(CLOCK_REALTIME_COARSE, &tick);
-  std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds(tick)));
+// On a file system that rounds times to seconds, an edit soon after a file was written leaves them as they
+// were.
+bool may_hide_an_edit(const struct stat& status) {
+  constexpr time_t longest_step = 2;
+  return status.st_ctim.tv_nsec == 0 && status.st_mtim.tv_sec + 2 * longest_step >= status.st_ctim.tv_sec;
 }
 
 }  // namespace
@@ -61,8 +61,12 @@ void KnownHashes::load(const fs::path& output) {
 bool KnownHashes::store(const fs::path& output, const std::vector<fs::path>& files_beside) {
   std::vector<Listed> found = list_folder(output);
   for (const fs::path& file : files_beside) {
-    if (const auto status = status_of(file)) found.push_back({file, *status});
+    if (const auto status = status_of(file)) found.push_back({fs::absolute(file), *status});
   }
+  std::chrono::nanoseconds wait{};
+  for (const Listed& file : found) wait = std::max(wait, time_until_edits_show(file.status));
+  std::this_thread::sleep_for(wait);
+
   std::vector<Known> kept;
   bool is_untouched = true;
   const std::lock_guard lock(mutex_);
@@ -70,7 +74,8 @@ bool KnownHashes::store(const fs::path& output, const std::vector<fs::path>& fil
     if (!S_ISREG(file.status.st_mode)) continue;
     Known now(file.status, "");
     const Known* noted = lookup(by_device_and_inode_, std::pair(now.device, now.inode));
-    if (!noted || !noted->has_same_content_as(now)) {
+    if (!noted || !noted->has_same_content_as(now) ||
+        (may_hide_an_edit(file.status) && sha256_of_file(output / file.path) != noted->sha256)) {
       is_untouched = false;
       continue;
     }
@@ -78,7 +83,6 @@ bool KnownHashes::store(const fs::path& output, const std::vector<fs::path>& fil
     kept.push_back(std::move(now));
   }
   store_cached_bytes(build_cache, known_hashes_key(output), to_binary(kept));
-  wait_for_file_clock_to_tick();
   return is_untouched;
 }
 
@@ -95,6 +99,7 @@ std::string KnownHashes::sha256_of(const fs::path& path) {
   const std::optional<struct stat> status = status_of(path);
   std::string sha256 = status ? find(*status) : "";
   if (!sha256.empty()) return sha256;
+  if (status) std::this_thread::sleep_for(time_until_edits_show(*status));
   sha256 = sha256_of_file(path);
   if (status) add({*status, sha256});
   return sha256;
@@ -111,6 +116,13 @@ void KnownHashes::note_new_name(const fs::path& path) {
   const std::lock_guard lock(mutex_);
   Known* known = lookup(by_device_and_inode_, std::pair(now.device, now.inode));
   if (known && known->has_same_content_as(now)) known->changed = now.changed;
+}
+
+void KnownHashes::touch(const fs::path& path) {
+  const std::optional<struct stat> status = status_of(path);
+  const std::string sha256 = status ? find(*status) : "";
+  if (utimensat(AT_FDCWD, path.c_str(), nullptr, 0) != 0) fail_errno("set the time of", path.native());
+  if (!sha256.empty()) note(path, sha256);
 }
 
 bool KnownHashes::link(const fs::path& from, const fs::path& to) {

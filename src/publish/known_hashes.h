@@ -31,6 +31,8 @@ class KnownHashes {
   void note(const fs::path& path, const std::string& sha256);
   // For a known file that this build has just given another name.
   void note_new_name(const fs::path& path);
+  // Gives a file the present time, and goes on knowing it.
+  void touch(const fs::path& path);
   // Gives a known file a second name, and goes on knowing it. False if it has been touched, or cannot be
   // linked.
   bool link(const fs::path& from, const fs::path& to);

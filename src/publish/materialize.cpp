@@ -10,6 +10,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/parallel.h"
+#include "model/tree/resolve.h"
 #include "publish/earlier_output.h"
 
 namespace rocroot {
@@ -80,6 +81,40 @@ void link_unchanged_files(std::vector<FileToWrite>& files, const fs::path& earli
   });
 }
 
+// A reused file keeps its time, and make or ninja would miss that a path now leads to it. That path may be
+// its own, another hard link, a symbolic link, or pass through a link to a folder.
+void touch_files_at_new_paths(const Tree& tree, const FilesToWrite& files, const fs::path& earlier_output,
+                              KnownHashes& known) {
+  std::map<const Content*, const FileToWrite*> reused;
+  for (const FileToWrite& file : files.first_names) {
+    if (file.is_reused) reused[file.entry->content.get()] = &file;
+  }
+  if (reused.empty()) return;
+  const auto check = [&](const TreePath& path, const Entry& entry) {
+    const auto file = reused.find(entry.content.get());
+    if (file == reused.end()) return;
+    struct stat was {};
+    struct stat now {};
+    const bool is_new_path = stat((earlier_output / path.str()).c_str(), &was) != 0;
+    // Nothing can have been built from a new name of a file that has stayed.
+    if (is_new_path && path != *file->second->tree_path) return;
+    if (!is_new_path && stat(file->second->path.c_str(), &now) == 0 && now.st_ino == was.st_ino) return;
+    known.touch(file->second->path);
+    reused.erase(file);
+  };
+  for (const auto& [path, entry] : tree) {
+    if (entry.is_file()) check(path, entry);
+    const Resolution real = entry.is_link() ? resolve(tree, path) : Resolution();
+    if (real.is_file()) check(path, *real.entry);
+    std::error_code absent;
+    if (!real.is_directory() ||
+        fs::equivalent(earlier_output / path.str(), earlier_output / real.path.str(), absent))
+      continue;
+    for (const auto& [held, held_entry] : tree.below(real.path))
+      check(path / held.below(real.path), held_entry);
+  }
+}
+
 // Called once the first names are on the disk.
 void finish_files(const FilesToWrite& files) {
   parallel_for_runs(files.first_names.size(), [&](size_t i) {
@@ -101,6 +136,7 @@ void finish_files(const FilesToWrite& files) {
 void Materializer::write(const Tree& tree, const fs::path& folder, const fs::path& earlier_output) {
   FilesToWrite files = write_skeleton(tree, folder);
   link_unchanged_files(files.first_names, earlier_output, known_);
+  touch_files_at_new_paths(tree, files, earlier_output, known_);
 
   std::vector<ContentCopy> copies;
   std::deque<Content> moved_contents;

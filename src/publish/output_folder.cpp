@@ -151,7 +151,10 @@ Strings OutputFolder::publish(const std::vector<Draft>& drafts) {
 
   for (const Draft& draft : drafts) require_as_drafted(draft);
   check_interrupt();
+  finish_despite_interrupts();
   swap_in(drafts, outdated_files);
+  if (pending_interrupt() != 0)
+    notes.emplace_back("an interrupt came too late to stop the build, and its outputs were published");
   return notes;
 }
 

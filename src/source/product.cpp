@@ -38,7 +38,7 @@ ReleaseOrProduct place_release_or_product(const Tree& as_packed, const std::stri
   const auto is_product = [&] {
     // An output's manifest says itself whether it is a product.
     if (container == Container::system_package || tree.find(manifest_path)) return false;
-    if (any_of(as_packed.children({}), is_in_sdk_wheel))
+    if (any_of(with_wheels_at_top(as_packed).children({}), is_in_sdk_wheel))
       return sdk_wheels == SdkWheels::belong_to_product && has_own_user_of_rocm(as_packed);
     if (says_it_is_a_release(tree) || as_packed.find(packaging_data().at("artifact-manifest").text()))
       return false;

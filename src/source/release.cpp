@@ -2,11 +2,28 @@
 
 #include <numeric>
 
+#include "base/containers.h"
 #include "base/parallel.h"
 #include "formats/inspect/toolchain.h"
 #include "formats/manifest/manifest.h"
+#include "model/facts/library_names.h"
+#include "model/packaging.h"
 
 namespace rocroot {
+namespace {
+
+// A tree for Linux may hold a stray DLL, which the audit lists as not checked.
+void refuse_windows_files(const Tree& tree) {
+  const Strings windows = windows_libraries(tree);
+  if (windows.empty()) return;
+  const size_t for_linux = count_where(tree, [](const auto& each) {
+    return each.second.is_file() && (elf_of(each.second) || is_library_name(each.first.name()));
+  });
+  if (windows.size() > for_linux)
+    fail("this is built for Windows ({}), and rocroot reads only Linux binaries", join_some(windows, 3));
+}
+
+}  // namespace
 
 PlacedSource read_placed_source(const Source& source, const ReadOptions& options,
                                 const Placement& placement) {
@@ -44,6 +61,7 @@ void for_each_source(const std::vector<Source>& sources, const std::function<voi
 }
 
 Manifest describe_tree(Tree tree, bool has_hashes) {
+  refuse_windows_files(tree);
   Manifest manifest;
   const Entry* stored = tree.find(manifest_path);
   const bool is_earlier_output = stored != nullptr;

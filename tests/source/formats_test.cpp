@@ -1,4 +1,6 @@
 // Wheels, packages, artifacts and folders as a source, and where ROCm's root is in each.
+#include <random>
+
 #include "support/fixtures.h"
 #include "support/packages.h"
 
@@ -227,6 +229,72 @@ TEST_CASE("what macOS adds to an archive is left out") {
   box.recipe_for("given.tar");
   REQUIRE_EXIT(box.run("rocroot build recipe.yaml --strict"), 0);
   CHECK(box.sh("cd out/sysroot; find * -type f | sort") == "lib/._mine\nlib/x");
+}
+
+TEST_CASE("no file of a package is left out in silence") {
+  const Sandbox box;
+  box.library("p/lib/x86_64-linux-gnu/libz.so.1");
+  box.link("p/usr/lib/x86_64-linux-gnu/libz.so", "/lib/x86_64-linux-gnu/libz.so.1");
+  box.write("p/etc/z.conf", "setting");
+  pack_deb(box, "p", "z.deb");
+  box.recipe_for("z.deb");
+  const Run run = box.run("rocroot build recipe.yaml --strict");
+  REQUIRE_EXIT(run, 0);
+  CHECK(box.loads("out/sysroot/lib/libz.so"));
+  CHECK_HAS(run.err, "left out 1 file outside usr: etc/z.conf");
+
+  box.sh("mkdir -p p/opt/amdgpu; mv p/lib p/opt/amdgpu");
+  pack_deb(box, "p", "other.deb");
+  const Run refused = box.run("rocroot audit other.deb");
+  CHECK(refused.status == 2);
+  CHECK_HAS(refused.err, "opt/amdgpu/lib/x86_64-linux-gnu/libz.so.1");
+}
+
+TEST_CASE("an rpm with any damaged byte in its header or payload is refused") {
+  const Sandbox box;
+  box.write("p/usr/share/a", std::string(2000, 'a'));
+  pack_rpm(box, "p", "whole.rpm", GENERATE(as<std::string>(), "w.ufdio", "w1.zstdio"));
+  const std::string whole = box.read("whole.rpm");
+  std::mt19937 random(1);
+  const size_t main_header = whole.rfind("\x8e\xad\xe8\x01");
+  for (int round = 0; round < 12; ++round) {
+    std::string damaged = whole;
+    damaged[main_header + random() % (whole.size() - main_header)] ^= 1;
+    box.write("given", damaged);
+    CHECK(box.run("rocroot audit given").status == 2);
+  }
+}
+
+TEST_CASE("wheels are found wherever pip has put them") {
+  const Sandbox box;
+  const std::string site = GENERATE(as<std::string>(), "env", "env/lib/python3.12/site-packages");
+  box.library(site + "/_rocm_sdk_core/lib/libamdhip64.so.7");
+  box.write("env/bin/hipcc", "#!/usr/bin/python3\n");
+  box.sh("rocroot init env -o recipe.yaml && rocroot build recipe.yaml");
+  CHECK(box.loads("out/sysroot/lib/libamdhip64.so.7"));
+}
+
+TEST_CASE("a release for Windows is refused, and a stray DLL is listed as not checked") {
+  const Sandbox box;
+  box.write("win/bin/amdhip64_7.DLL", "MZ" + std::string(2000, 'x'));
+  box.sh("tar -C win -czf win.tar.gz .");
+  box.recipe_for("win.tar.gz");
+  for (const std::string command :
+       {"audit win", "audit win.tar.gz", "build recipe.yaml", "diff win win", "audit win/bin/*"}) {
+    const Run run = box.run("rocroot " + command);
+    CHECK(run.status == 2);
+    CHECK_HAS(run.err, "built for Windows");
+  }
+  box.library("win/lib/liba.so.1");
+  CHECK_HAS(box.sh("rocroot audit win"), "Windows files are not read: bin/amdhip64_7.DLL");
+}
+
+TEST_CASE("a closure takes what a library opens when its source has been moved with into") {
+  const Sandbox box;
+  box.library("release/lib/librocfft.so.0");
+  box.write("release/lib/rocfft/cache.db", "kernels");
+  REQUIRE_EXIT(box.build("  into: my/ext.libs\noutputs: {o: {closure: [librocfft.so]}}"), 0);
+  CHECK(box.exists("out/o/my/ext.libs/lib/rocfft/cache.db"));
 }
 
 }  // namespace rocroot

@@ -1,6 +1,8 @@
 // A rebuild takes what it can from the earlier output, and must still give what a first build would.
 #include <random>
 
+#include "base/hash.h"
+#include "base/listing.h"
 #include "support/fixtures.h"
 
 namespace rocroot {
@@ -160,6 +162,62 @@ TEST_CASE("a file of a source folder that changes during the build is not publis
   CHECK(run.status == 2);
   CHECK_HAS(run.err, "share/v changed while it was in use");
   CHECK_FALSE(box.exists("next/sysroot"));
+}
+
+TEST_CASE("a reused file gets a new time if a path leads to it that led to other bytes") {
+  const Sandbox box;
+  const std::string change =
+      GENERATE(as<std::string>(), "mv v2/api.h api.h", "ln -f v2/api.h z.h; mv z.h v3.h",
+               "ln -sfn v2/api.h api.h", "ln -sfn v2 current");
+  INFO(change);
+  box.write("release/include/v1/api.h", "1");
+  box.write("release/include/v2/api.h", "2");
+  box.write("release/include/api.h", "0");
+  box.write("release/include/v3.h", "3");
+  box.write("release/include/same.h", "same");
+  box.link("release/include/current", "v1");
+  REQUIRE_EXIT(box.build(), 0);
+  box.sh("cp -rL out/sysroot/include before; touch built; sleep 0.02; cd release/include; " + change);
+  REQUIRE_EXIT(box.build(), 0);
+  const std::string stale = box.sh(R"(cd before; for f in $(find . -type f); do now=../out/sysroot/include/$f
+    if [[ -e $now ]] && ! cmp -s $f $now && [[ ! $now -nt ../built ]]; then echo $f; fi; done)");
+  CHECK(stale.empty());
+  CHECK(box.run("test out/sysroot/include/same.h -nt built").status == 1);
+}
+
+TEST_CASE("a file's times are trusted only once its file system's clock has moved on") {
+  using namespace std::chrono_literals;
+  struct stat status {};
+  status.st_ctim = {.tv_sec = std::time(nullptr) + 1};
+  CHECK(time_until_edits_show(status) >= 1s);
+  status.st_ctim.tv_nsec = 1;
+  CHECK(time_until_edits_show(status) < 20ms);
+  status.st_ctim = {.tv_sec = std::time(nullptr) - 3};
+  CHECK(time_until_edits_show(status) == 0s);
+}
+
+TEST_CASE("a recipe may have more sources than a process may have open files") {
+  const Sandbox box;
+  std::string recipe = "rocroot: 1\nsource:\n";
+  for (int i = 0; i < 50; ++i) {
+    const std::string tar = tar_of({{fmt::format("share/{}", i), "bytes"}});
+    box.write(fmt::format("{}.tar", i), tar);
+    recipe += fmt::format("  - {{url: {}.tar, sha256: {}}}\n", i, sha256(tar));
+  }
+  box.write("recipe.yaml", recipe);
+  REQUIRE_EXIT(box.run("ulimit -n 40; rocroot audit recipe.yaml -j2 && rocroot build recipe.yaml -j2"), 0);
+}
+
+TEST_CASE("an interrupt during the swap does not say that nothing was done") {
+  const Sandbox box;
+  box.write("release/share/a", "1");
+  REQUIRE_EXIT(box.build(), 0);
+  box.recipe("steps: [{remove: [share/a]}]");
+  const Run run = box.run(
+      "strace -f -o trace -e trace=renameat2 -e inject=renameat2:signal=TERM:when=1 rocroot build "
+      "recipe.yaml");
+  CHECK_HAS(run.out, "its outputs were published");
+  CHECK_FALSE(box.exists("out/sysroot/share/a"));
 }
 
 }  // namespace rocroot

@@ -129,4 +129,38 @@ TEST_CASE("the pins hold the archive's URL as it works and without its secrets")
   CHECK_HAS(box.read("out/sdk.pins"), "ROCM_DISTRO_URL=" + pinned + "\n");
 }
 
+TEST_CASE("a login in ~/.netrc is found past comments and macros, and follows no redirect to another port") {
+  const Remote box;
+  std::string at_other_port = "no request";
+  const Server other([&](const HttpRequest& request) {
+    at_other_port = request.authorization;
+    return HttpReply{box.tarball};
+  });
+  const Server first([&](const HttpRequest& request) {
+    if (request.authorization != "Basic Y2k6bWFkZSB1cA==") return HttpReply{.status = 401};
+    return HttpReply{.status = 302, .headers = {{"Location", other.url("/r.tar")}}};
+  });
+  box.write(".netrc",
+            "# our default mirror\nmacdef init\nmachine 127.0.0.1 login no\n\n"
+            "machine 127.0.0.1 login ci password \"made up\" # until May\n");
+  REQUIRE_EXIT(box.build_from(first.url("/r.tar")), 0);
+  CHECK(at_other_port.empty());
+}
+
+TEST_CASE("a password that is typed in a URL is used, and is not written into the recipe") {
+  const Remote box;
+  const std::string next = noise_tarball(2);
+  box.write("next.tar", next);
+  const Server server([&](const HttpRequest& request) {
+    if (request.authorization.empty()) return HttpReply{.status = 401};
+    return HttpReply{request.target == "/1%2Bbkc.tar" ? box.tarball : next};
+  });
+  box.sh("rocroot init -o recipe.yaml " + server.url("/1+bkc.tar", "me:made-up@"));
+  CHECK_HAS(box.read("recipe.yaml"), box.pin);
+  CHECK_FALSE(has(box.read("recipe.yaml"), "made-up"));
+  box.sh(fmt::format("rocroot bump recipe.yaml --write --sha256 {} --url {}", box.sha256("next.tar"),
+                     server.url("/2.tar", "me:made-up@")));
+  CHECK_HAS(box.read("recipe.yaml"), server.url("/2.tar"));
+}
+
 }  // namespace rocroot

@@ -30,6 +30,37 @@ TEST_CASE("the action cuts a long report to fit a pull request and names its cac
   CHECK_HAS(report, "\n```\n\n</details>\n\n**The report is cut short");
 }
 
+TEST_CASE("the action saves a download only if it is public and ranges would not serve better") {
+  struct Row {
+    std::string variables;
+    std::string outputs;
+    bool has_ranges;
+    std::string saved;
+  };
+  const Row row =
+      GENERATE(Row{"", "{}", true, "download index"}, Row{"", "{include: [share/small]}", true, "index"},
+               Row{"", "{include: [share/small]}", false, "download index"},
+               Row{"ROCROOT_CREDENTIALS='mirror.invalid made-up'", "{}", true, ""},
+               Row{"ARGUMENTS=--mirror=http://me:made-up@127.0.0.1:$PORT/", "{}", true, ""});
+  Remote box;
+  box.tarball = tar_of({{"share/small", "small"}, {"share/large", box.tarball}});
+  box.write("served.tar", box.tarball);
+  const Server server([&](const HttpRequest& /*request*/) {
+    return HttpReply{.body = box.tarball, .honours_range = row.has_ranges};
+  });
+  box.write("r.yaml", fmt::format("rocroot: 1\nsource: {{url: '{}', sha256: {}}}\noutputs: {{o: {}}}",
+                                  server.url("/r.tar"), box.sha256("served.tar"), row.outputs));
+  box.sh("mkdir -p rocroot-program/bin; ln -s $(command -v rocroot) rocroot-program/bin");
+  const std::string step = fmt::format("PORT={}; COMMAND=build RECIPE=r.yaml ARGUMENTS= {} {} rocroot",
+                                       after(server.url(""), "1:"), row.variables, action);
+  box.sh(step);
+  CHECK(box.sh("cd rocroot-cache; echo $(test -e tarballs/" + box.sha256("served.tar") +
+               " && echo download; test -d indexes && echo index)") == row.saved);
+  CHECK(has(box.read("outputs"), "\ncache=") == !row.saved.empty());
+  box.sh("rm -r out; " + step);
+  CHECK(server.requests() == 1);
+}
+
 TEST_CASE("the action takes a release's download only if its hash matches") {
   const Sandbox box;
   write_script(box, "rocroot-1.2-linux-x86_64/bin/rocroot", "");

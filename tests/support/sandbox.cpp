@@ -54,7 +54,8 @@ Sandbox::~Sandbox() {
 
 Run Sandbox::run(const std::string& script) const {
   // Nothing of the caller's environment, such as a proxy, may reach the product.
-  const Strings variables{"PATH=" + fs::path(ROCROOT_PROGRAM).parent_path().native() + ":/usr/bin:/bin",
+  const fs::path program = fs::absolute(environment("ROCROOT_UNDER_TEST").value_or(ROCROOT_PROGRAM));
+  const Strings variables{"PATH=" + program.parent_path().native() + ":/usr/bin:/bin",
                           "HOME=" + root_.native(),
                           "ROCROOT_CACHE=" + (root_ / "cache").native(),
                           std::string("SOURCE=") + ROCROOT_SOURCE,

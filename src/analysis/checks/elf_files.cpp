@@ -1,6 +1,7 @@
 // elf-damaged, exec-stack and runpath-absolute: the checks that look at one binary at a time.
 #include "analysis/checks/functions.h"
 #include "base/containers.h"
+#include "model/packaging.h"
 
 namespace rocroot {
 namespace {
@@ -57,6 +58,8 @@ CheckResults check_elf_files(Analysis& analysis, const AuditOptions& /*options*/
   }
   results.coverage = covering({Check::elf_damaged, Check::exec_stack, Check::runpath_absolute},
                               analysis.binary_count(), no_binaries);
+  if (const Strings unread = windows_libraries(analysis.tree); !unread.empty())
+    results.coverage[0].left_out = "Windows files are not read: " + join_some(unread, 3);
   return results;
 }
 

@@ -1,6 +1,7 @@
 #include "commands/stages/summary.h"
 
 #include <map>
+#include <set>
 
 #include "model/gpu/target_files.h"
 #include "transform/outputs/licences.h"
@@ -9,15 +10,28 @@
 namespace rocroot {
 namespace {
 
-// A large file counts by itself, and small ones with their folder.
+// A large binary, or a file that is most of its folder, counts by itself. A folder that holds no such file
+// counts as a whole.
 std::vector<SizedPath> largest_parts(const Tree& tree) {
   constexpr size_t most_listed = 5;
   const uint64_t large = tree.bytes() / 50;
+  std::map<TreePath, uint64_t> directly_in;
+  for (const auto& [file, entry] : tree) {
+    if (entry.is_file()) directly_in[file.parent()] += entry.content->size;
+  }
+  std::set<TreePath> split_folders{TreePath()};
+  for (const auto& [file, entry] : tree) {
+    if (!entry.is_file() || entry.content->size <= large) continue;
+    if (!elf_of(entry) && entry.content->size <= directly_in[file.parent()] / 2) continue;
+    for (TreePath folder = file.parent(); !folder.is_root(); folder = folder.parent())
+      split_folders.insert(folder);
+  }
   std::map<std::string, uint64_t> sizes;
   for (const auto& [file, entry] : tree) {
     if (!entry.is_file()) continue;
-    const bool stands_alone = entry.content->size > large || file.parent().is_root();
-    sizes[stands_alone ? file.str() : file.parent().str() + "/*"] += entry.content->size;
+    TreePath part = file;
+    while (!split_folders.contains(part.parent())) part = part.parent();
+    sizes[part == file ? file.str() : part.str() + "/*"] += entry.content->size;
   }
   std::vector<SizedPath> parts;
   for (const auto& [name, bytes] : sizes) parts.push_back({name, bytes});

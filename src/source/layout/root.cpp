@@ -2,6 +2,8 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "base/log.h"
+#include "model/facts/file_facts.h"
 #include "model/layout.h"
 #include "model/packaging.h"
 #include "model/tree/glob.h"
@@ -68,6 +70,11 @@ Folders artifact_roots(const Tree& tree) {
   return roots;
 }
 
+// pip makes folders such as bin and share beside the wheels, so those do not show a release.
+bool has_own_libraries(const Tree& tree) {
+  return tree.find(own_folder) || !Glob("lib/libamdhip64.so*").find(tree).empty();
+}
+
 Folders wheel_roots(const Tree& tree) {
   Folders roots = tree.children({});
   std::erase_if(roots,
@@ -108,10 +115,29 @@ TreePath top_folder(const Tree& tree) {
 
 Folders find_roots(const Tree& tree, Container container) {
   Folders roots = artifact_roots(tree);
-  if (roots.empty() && !holds_layout(tree, {})) roots = wheel_roots(tree);
+  if (roots.empty() && !has_own_libraries(tree)) roots = wheel_roots(tree);
   if (roots.empty() && container == Container::system_package) roots = package_root(tree);
   if (!roots.empty()) return roots;
   return {release_behind_links(tree, container == Container::folder ? TreePath() : top_folder(tree))};
+}
+
+// Where the root holds no more than a package's documents, the user cannot have meant it.
+void tell_of_files_outside(const Tree& package, const TreePath& root, const std::string& name) {
+  Strings outside;
+  bool has_binary_inside = false;
+  bool has_binary_outside = false;
+  for (const auto& [path, entry] : package) {
+    if (!entry.is_file()) continue;
+    if (!path.is_within(root)) outside.push_back(shown(path));
+    if (elf_of(entry)) (path.is_within(root) ? has_binary_inside : has_binary_outside) = true;
+  }
+  if (outside.empty()) return;
+  const std::string what =
+      fmt::format("{} outside {}: {}", counted(outside.size(), "file"), shown(root), join_some(outside, 5));
+  if (has_binary_outside && !has_binary_inside)
+    fail_with_hint("all its binaries would be left out, with the " + what,
+                   "name the folder to take with the source's 'from'");
+  log(fmt::format("{}: left out {}", printable(name), what));
 }
 
 void require_folder(const Tree& tree, const TreePath& from) {
@@ -166,13 +192,30 @@ Layer move_root(const Tree& source, const TreePath& root, const TreePath& into, 
 
 }  // namespace
 
+Tree with_wheels_at_top(const Tree& tree) {
+  if (has_own_libraries(tree)) return tree;
+  for (const std::string& pattern : packaging_data().texts("site-folders")) {
+    for (const TreePath& site : real_folders_matching(tree, pattern)) {
+      Tree wheels;
+      for (const auto& [path, entry] : tree.below(site)) {
+        if (is_wheel_root(before(path.below(site), "/"))) wheels.put(TreePath(path.below(site)), entry);
+      }
+      if (wheels.size() > 0) return wheels;
+    }
+  }
+  return tree;
+}
+
 PlacedTree place_source(const Tree& as_packed, const std::string& name, Container container,
                         const Placement& placement) {
   return with_context(printable(name), [&] {
-    const bool is_rearranged = container == Container::system_package && !placement.from;
-    const Tree source = is_rearranged ? with_libraries_in_lib(as_packed) : as_packed;
+    const bool is_package = container == Container::system_package;
+    Tree source = as_packed;
+    if (!placement.from)
+      source = is_package ? with_libraries_in_lib(as_packed) : with_wheels_at_top(as_packed);
     if (placement.from) require_folder(source, *placement.from);
     const Folders roots = placement.from ? Folders{*placement.from} : find_roots(source, container);
+    if (is_package && !placement.from && roots.size() == 1) tell_of_files_outside(source, roots[0], name);
     std::vector<Layer> layers;
     for (const TreePath& root : roots) {
       layers.push_back(move_root(source, root, placement.into, container));
@@ -180,7 +223,7 @@ PlacedTree place_source(const Tree& as_packed, const std::string& name, Containe
     }
     PlacedTree placed{overlay(layers)};
     placed.layer.name = name;
-    if (roots.size() == 1 && placement.into.is_root()) placed.root = roots[0];
+    if (roots.size() == 1 && placement.into.is_root() && as_packed.find(roots[0])) placed.root = roots[0];
     return placed;
   });
 }

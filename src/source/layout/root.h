@@ -8,7 +8,7 @@
 //   /opt/rocm from 10.0    its core-N folder, if lib and the rest are links through /etc/alternatives
 //   any other archive      a single top folder that holds lib, bin or the like
 //
-// What lies outside the root is left out.
+// What lies outside the root is left out. For a deb or an rpm, the user is told.
 #pragma once
 
 #include "source/layout/overlay.h"
@@ -27,6 +27,9 @@ struct PlacedTree {
   // The one folder of the source that the tree is, if it is just that.
   std::optional<TreePath> root;
 };
+
+// The wheels of a virtual environment, as if they were at the top. Any other tree comes back as it is.
+Tree with_wheels_at_top(const Tree& tree);
 
 // `name` is the source's, for messages.
 PlacedTree place_source(const Tree& as_packed, const std::string& name, Container container,

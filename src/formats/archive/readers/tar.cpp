@@ -22,8 +22,10 @@ class TarReader {
       : plain_(decompressed(packed, visitor.map)), visitor_(visitor) {}
 
   void run() {
-    if (!tar_.open(Libarchive::NextBlock([this] { return next_block(); })))
+    if (!tar_.open(Libarchive::NextBlock([this] { return next_block(); }))) {
+      if (starts_as_windows_binary_) fail("this is built for Windows, and rocroot reads only Linux binaries");
       fail("not a tar archive (plain, gzip, zstd or xz), a zip, a wheel, a deb or an rpm");
+    }
     while (tar_.next()) {
       ArchiveMember member = tar_.describe();
       if (visitor_.map) member.offset = archive_filter_bytes(tar_.handle(), 0);
@@ -38,6 +40,7 @@ class TarReader {
     const std::string_view bytes(block.data(), plain_(block));
     const size_t last_nonzero = bytes.find_last_not_of('\0');
     if (last_nonzero != std::string_view::npos) end_of_data_ = total_ + last_nonzero + 1;
+    if (total_ == 0) starts_as_windows_binary_ = bytes.starts_with("MZ");
     total_ += bytes.size();
     check_unpacked(total_);
     return bytes;
@@ -54,6 +57,7 @@ class TarReader {
   ByteSource plain_;
   const ArchiveVisitor& visitor_;
   Libarchive tar_{"tar archive", {archive_read_support_format_tar}};
+  bool starts_as_windows_binary_ = false;
   uint64_t total_ = 0;
   uint64_t end_of_data_ = 0;
 };
