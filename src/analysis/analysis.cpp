@@ -128,6 +128,9 @@ std::vector<RuntimeNeed> Analysis::runtime_needs(const Module& module) const {
   if (!module.elf) return needs;
   const std::string identity = identity_of(module.path, *module.elf);
   for (const RuntimeRule& rule : runtime_rules(identity)) needs.push_back(locate(module, rule));
+  const std::string& launched = facts_of(*module.entry).launches;
+  if (const auto program = module.path.parent().lexically(launched); program && !launched.empty())
+    needs.push_back(locate(module, {escape_glob(program->str())}));
   if (const Strings* from_recipe = lookup(manifest.needs, identity)) {
     for (const std::string& pattern : *from_recipe) needs.push_back(locate(module, {pattern}));
   }

@@ -274,6 +274,27 @@ TEST_CASE("wheels are found wherever pip has put them") {
   CHECK(box.loads("out/sysroot/lib/libamdhip64.so.7"));
 }
 
+TEST_CASE("a wheel's launcher takes along the program that it runs") {
+  const Sandbox box;
+  const std::string bin = "w/_rocm_sdk_core/lib/llvm/bin/";
+  box.program(bin + "lld", {.source = "int main() { return 0; }"});
+  box.program(bin + "ld.lld", {.source = R"(#include <stdio.h>
+    #include <string.h>
+    static const char target[] = "lld";
+    int main(int count, char** words) {
+      char path[4200] = "";
+      readlink("/proc/self/exe", path, 4096);
+      strcpy(strrchr(path, '/') + 1, target);
+      execv(path, words);
+      return fprintf(stderr, "could not exec %s: ", path);
+    })"});
+  pack_zip(box, "w", "core.whl");
+  box.recipe_for("core.whl", "outputs: {o: {closure: [lib/llvm/bin/ld.lld]}}");
+  REQUIRE_EXIT(box.run("rocroot build recipe.yaml && out/o/lib/llvm/bin/ld.lld"), 0);
+  box.sh("rm out/o/lib/llvm/bin/lld");
+  CHECK(box.report("audit out/o").found("dlopen-missing").size() == 1);
+}
+
 TEST_CASE("a release for Windows is refused, and a stray DLL is listed as not checked") {
   const Sandbox box;
   box.write("win/bin/amdhip64_7.DLL", "MZ" + std::string(2000, 'x'));

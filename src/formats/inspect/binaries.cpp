@@ -44,6 +44,25 @@ std::vector<CodePlace> places_of_code(const Bundle& bundle, uint64_t section_off
 
 }  // namespace
 
+namespace {
+
+// A wheel cannot hold links, so TheRock puts a small program in the place of each link to a program (its
+// exe_stub_gen.py). The first text among its constants is the link's target, and the rest are messages.
+std::string target_of_launcher(const ElfImage& image) {
+  constexpr size_t most_constant_bytes = 512;
+  const ElfSection* constants = lookup(image.sections, ".rodata");
+  if (!constants || constants->bytes.size() > most_constant_bytes ||
+      !has(constants->bytes, "could not exec %s"))
+    return "";
+  for (const std::string_view text : split(constants->bytes, '\0')) {
+    if (!text.empty() && printable(text) == text && !text.starts_with('/') && !has(text, " "))
+      return std::string(text);
+  }
+  return "";
+}
+
+}  // namespace
+
 void read_binary_facts(std::string_view elf, FileFacts& facts) {
   ElfImage image = parse_elf(elf);
   facts.elf = std::move(image.dynamic);
@@ -51,6 +70,7 @@ void read_binary_facts(std::string_view elf, FileFacts& facts) {
                                return is_debug_section_name(section.first);
                              });
   if (!facts.elf) return;
+  if (facts.elf->is_program) facts.launches = target_of_launcher(image);
   facts.data_folders = data_folders_named_by(image, facts.elf->soname);
   if (const ElfSection* reference = lookup(image.sections, kpack_reference_section)) {
     facts.kpack_reference = read_kpack_reference(reference->bytes);

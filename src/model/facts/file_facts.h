@@ -85,6 +85,7 @@ struct FileFacts {
   bool has_debug_sections = false;  // of a program, library or code object; not stored
   bool is_linker_script = false;
   std::string interpreter;        // of a script, if that is not one that every system has
+  std::string launches;           // of a wheel's stand-in for a link to a program: that link's target
   Strings leaked_paths;           // absolute paths of the build machine, in a CMake or .pc file
   Strings references;             // files that such a file needs, from its own folder
   Strings dependencies;           // the packages that such a file cannot be used without
@@ -109,6 +110,7 @@ struct FileFacts {
     field.optional("data_folders", self.data_folders);
     field.optional("is_linker_script", self.is_linker_script);
     field.optional("interpreter", self.interpreter);
+    field.optional("launches", self.launches);
     field.optional("leaked_paths", self.leaked_paths);
     field.optional("references", self.references);
     field.optional("dependencies", self.dependencies);
