@@ -1,7 +1,12 @@
-# What rocroot knows of compilers' command lines and of ROCm's headers. All entries are shell wildcards.
+# What rocroot knows of compilers' command lines and of ROCm's headers. Entries are shell wildcards, but for those on IR.
 
 # Programs that stand before the compiler in a command.
 launchers: [ccache, sccache, distcc, icecc, buildcache, env, nice, time]
+# A command of any other program is a compile only if it has -c or -x.
+compilers: ["*cc", "*cc[-.]*", "*CC", "*++*", "*clang*", "icp[cx]", icx, "*fortran*", "*flang*", "mpicxx*"]
+other-tools: ["clang-scan-deps*", "clang-tidy*", "clang-format*", "clang-offload-*", "hipify*", cp, install, ln]
+# A compiler that is given one of these only links.
+linked-files: ["*.o", "*.obj", "*.a", "*.so", "*.so.*"]
 rocm-compilers: [hipcc, "hipcc.*", "amdclang*"]
 cuda-compilers: [nvcc, "nvc++"]
 
@@ -12,7 +17,9 @@ takes-value: [-D, -U, -I, -L, -l, -B, -o, -x, -MF, -MT, -MQ, -MJ, -include, -inc
               -Xclang, -Xlinker, -Xassembler, -Xpreprocessor, "-Xarch_*", "-Xoffload-linker*", "-Xopenmp-target*"]
 # Flags whose value is a path that may lie in ROCm.
 takes-path: [-isystem, -iquote, -idirafter, -cxx-isystem, -include, -imacros, -I]
-names-gpus: ["--offload-arch=*", "--amdgpu-target=*", "--cuda-gpu-arch=*"]
+names-gpus: ["--offload-arch=*", "--amdgpu-target=*", "--cuda-gpu-arch=*", "-Xopenmp-target* -march=*"]
+enables-openmp: [-fopenmp, "-fopenmp=*"]
+offloads-to-amd: ["--offload-arch=gfx*", --offload-arch=native, "-fopenmp-targets=*amdgcn*"]
 names-rocm: ["--rocm-path=*", "--hip-path=*"]
 device-only: [--cuda-device-only, --offload-device-only, --genco]
 host-only: [--cuda-host-only, --offload-host-only]
@@ -30,14 +37,38 @@ dropped:
   - ["-fdiagnostics-*", "-f*color-diagnostics", "-fmessage-length=*", "-ferror-limit=*", "-fmax-errors=*", -Wfatal-errors]
   - [-fno-show-source-location, "-Rpass*"]
   # A precompiled header is of the old compiler and the old ROCm.
-  - ["-include-pch *", -Winvalid-pch, "-fpch-*"]
+  - [-Winvalid-pch, "-fpch-*"]
+  # CMake writes this file during the build.
+  - ["-fmodule-mapper=*.modmap"]
   # Linking.
   - ["-l*", "-L*", "-Wl,*", "-Xlinker *", "-Xoffload-linker*", --hip-link]
 # Also left out when the release's clang is run: the old ROCm's parts, and what only hipcc or a GCC wrapper takes.
 dropped-for-clang: ["--rocm-device-lib-path=*", "--hip-device-lib-path=*", "--hip-version=*", "-resource-dir*",
-                    "--no-offload-arch=*", "--hipcc*", "-use-s*lib", -fno-canonical-system-headers]
+                    "--no-offload-arch=*", "--hipcc*", "-use-s*lib", -fno-canonical-system-headers,
+                    "-fopenmp-targets=*"]
 # These cc1 flags are left out with their value, which follows in another -Xclang.
 dropped-cc1: [-include-pch, -dependency-file, -header-include-file, -MT]
+
+# What clang and GCC print only because of -v.
+verbose-lines: ["*clang version *", "clang -cc1 version *", "Target: *", "Thread model: *", "InstalledDir: *", "Build config: *",
+                "Configuration file: *", "System configuration file *", "Found * installation: *", "Selected *", "Candidate multilib: *",
+                " (in-process)", "  as it is a non-system directory *", "Using built-in specs.", "COLLECT_*", "OFFLOAD_TARGET_*",
+                "Configured with: *", "Supported LTO *", "gcc version *", "*/cc1*", "COMPILER_PATH=*", "LIBRARY_PATH=*"]
+
+# A compile whose IR holds one of these texts is taken through the back end.
+doubtful-host-ir: [" asm ", dontcall-error]
+doubtful-gpu-ir: ["\nmodule asm ", dontcall-error, " i128", " fp128", " x86_fp80", " va_arg ", ", ...) ", " indirectbr ", " callbr ",
+                  " invoke ", " musttail ", " thread_local", " ifunc ", amdgpu-num-vgpr, amdgpu-num-sgpr]
+# So is one with one of these, if a flag makes an error of the warning that it may cause.
+ir-that-may-warn: [" asm ", dontcall-warn, warn-stack-size, amdgpu-waves-per-eu, llvm.loop.unroll.enable, llvm.loop.unroll.full,
+                   llvm.loop.unroll.count, llvm.loop.unroll_and_jam, llvm.loop.vectorize, llvm.loop.interleave, llvm.loop.distribute]
+makes-late-errors: [-Werror, -Werror=pass-failed, "-Werror=frame-larger-than*", -Werror=attribute-warning, -Werror=inline-asm,
+                    -Werror=backend-plugin]
+# Every back end takes the intrinsics whose names start so.
+harmless-intrinsics: ["@llvm.lifetime.", "@llvm.dbg.", "@llvm.memcpy.", "@llvm.memmove.", "@llvm.memset.", "@llvm.invariant.",
+                      "@llvm.experimental.noalias.", "@llvm.assume", "@llvm.expect.", "@llvm.is.constant.", "@llvm.objectsize."]
+# Flags that an instruction is tried with, besides -mllvm.
+steers-back-end: ["-O*", "-m*cumode", "-m*wavefrontsize64", "-mcode-object-version=*", "-m*tgsplit"]
 
 # A folder that holds one of these is a ROCm installation.
 installation-marks: [include/hip/hip_version.h, .info/version, share/hip/version]
@@ -55,6 +86,12 @@ rocm-headers: [hip, hsa, "hsakmt*", "amd_comgr*", "amd_smi*", "amd-dbgapi*", "am
                hipfort, "hiprand*", "hipsolver*", "hipsparse*", "hiptensor*", miopen, migraphx, oam, "rccl*", "rocalution*",
                "rocblas*", rocdecode, "rocfft*", rocjpeg, "rocm-core*", "rocm_*", rocprim, "rocprofiler*", "rocrand*",
                "rocsolver*", "rocsparse*", "roctracer*", "roctx*", rocwmma, ck, ck_tile]
+
+# Packages of Spack, Nix and CMake have those names, or these.
+rocm-packages: [hip-lang, hipcc, hiprtc, clr, "rocm-*", "hsa-*", comgr, llvm-amdgpu, miopen-hip, rocthrust, "composable?kernel*"]
+cmake-folders: [lib/cmake, lib64/cmake, lib/x86_64-linux-gnu/cmake]
+# What hip::host once defined. It stands in for an old ROCm that is not on this machine.
+retired-hip-definitions: [__HIP_PLATFORM_HCC__=1]
 
 # What a HIP program is linked to, in a tree, and the libraries that must not come from the host when it is.
 hip-runtime: lib/libamdhip64.so

@@ -35,6 +35,7 @@ struct Finding {
   std::string detail;   // another program's own words
   std::string command;  // repeats the failure
   Where where;
+  std::vector<std::string> places;  // each FILE:LINE that needs an edit, if there are several
 
   // The judge sets these two.
   Severity severity = Severity::error;
@@ -55,6 +56,7 @@ struct Finding {
     field.optional("waived", self.waived);
     field.optional("file", self.where.file);
     field.optional("line", self.where.line);
+    field.optional("places", self.places);
   }
 };
 

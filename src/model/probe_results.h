@@ -139,10 +139,13 @@ struct ProjectSummary {
   size_t checked = 0;
   size_t passed_over = 0;  // they use no ROCm
   size_t excluded = 0;
+  size_t linked_later = 0;  // their GPU code reaches the back end only when the program is linked
   // Counts of passes over the checked files.
   size_t compiles = 0;
   size_t cached = 0;
-  bool ran_back_end = false;  // else each pass stopped before the optimizer
+  size_t in_full = 0;  // that went through the optimizer and the back end
+  bool ran_back_end = false;  // for every HIP file, and not only for those in doubt
+  Strings dropped_definitions;  // that only the old ROCm's CMake targets gave
   std::vector<FailedPass> failures;
 
   static void fields(auto& self, auto& field) {
@@ -153,7 +156,10 @@ struct ProjectSummary {
     field("excluded", self.excluded);
     field("compiles", self.compiles);
     field("cached", self.cached);
+    field.optional("in_full", self.in_full);
     field("ran_back_end", self.ran_back_end);
+    field.optional("linked_later", self.linked_later);
+    field.optional("dropped_definitions", self.dropped_definitions);
     field("failures", self.failures);
   }
 };

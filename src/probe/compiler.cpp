@@ -32,6 +32,13 @@ std::string_view cc1_line(std::string_view setup) {
   return line ? trim(*line) : "";
 }
 
+// PATH counts too, since it may have chosen them.
+std::string digest_of_host_files(const Strings& files) {
+  Strings sums{files.empty() ? "" : environment("PATH").value_or("")};
+  for (const std::string& file : files) sums.push_back(fs::is_regular_file(file) ? checksum_of_file(file) : "");
+  return sha256_of_fields(sums);
+}
+
 }  // namespace
 
 Compiler::Compiler(std::function<CompilerLocation()> locate, std::chrono::seconds timeout, std::string origin)
@@ -48,7 +55,7 @@ const CompilerIdentity& Compiler::identity() {
   if (identity_) return *identity_;
   const Strings key{"compiler from", origin_};
   if (!origin_.empty()) identity_ = load_cached<CompilerIdentity>(probe_cache, key);
-  if (!identity_) {
+  if (!identity_ || identity_->host_digest != digest_of_host_files(identity_->host_files)) {
     identity_ = identify();
     if (!origin_.empty()) store_cached(probe_cache, key, *identity_);
   }
@@ -99,9 +106,14 @@ Targets Compiler::supported_processors() {
 
 CompilerIdentity Compiler::identify() {
   const std::string setup = describe_setup();
-  Strings sums = binaries_of(setup);
-  for (std::string& binary : sums) binary = checksum_of_file(binary);
-  CompilerIdentity identity{.digest = sha256_of_fields(sums), .shown_program = command({location().program})};
+  CompilerIdentity identity{.shown_program = command({location().program})};
+  Strings sums;
+  for (const std::string& binary : binaries_of(setup)) {
+    sums.push_back(checksum_of_file(binary));
+    if (!origin_.empty() && !binary.starts_with(location().root.native())) identity.host_files.push_back(binary);
+  }
+  identity.digest = sha256_of_fields(sums);
+  identity.host_digest = digest_of_host_files(identity.host_files);
   const std::string_view version = after(setup, "clang version ");
   identity.version = version.substr(0, version.find_first_of(" \n"));
 

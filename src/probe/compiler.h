@@ -35,6 +35,10 @@ struct CompilerIdentity {
   std::string setup;   // also of any wrapper, and of the flags that it and .cfg files add
   Targets processors;
   std::string shown_program;
+  // Those of its programs and libraries that lie outside its tree, as when it is a script that runs the
+  // host's clang, and a digest of them.
+  Strings host_files;
+  std::string host_digest;
 
   CompilerStamp stamp() const { return {version, digest}; }
 
@@ -44,6 +48,8 @@ struct CompilerIdentity {
     field("setup", self.setup);
     field("processors", self.processors);
     field("shown_program", self.shown_program);
+    field("host_files", self.host_files);
+    field("host_digest", self.host_digest);
   }
 };
 

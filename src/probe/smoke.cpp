@@ -54,7 +54,7 @@ class SmokeProbe {
     }
     const Strings own = release_flags();
     const bool searches_tree = contains(run.trace.folders, in_release("include"));
-    if (searches_tree && rocm_file_from_host(run.trace)) more_flags_ = own;
+    if (searches_tree && rocm_file_from_host(run.trace, session_.compiler())) more_flags_ = own;
   }
 
   std::optional<Finding> compile(const Target& target) {
@@ -65,7 +65,7 @@ class SmokeProbe {
     const std::string for_target = target.empty() ? "" : " for " + target.str();
 
     Finding finding = finding_on(job, action);
-    if (const auto from_host = rocm_file_from_host(run.trace)) {
+    if (const auto from_host = rocm_file_from_host(run.trace, session_.compiler())) {
       finding.message = fmt::format("with {}, {}", driver_, from_host->message);
       return finding;
     }

@@ -18,17 +18,18 @@ struct FindingLine {
   const Finding* first;
   Strings more_targets;
 
-  std::string text() const {
+  std::string text(const Style& style) const {
     Strings parts{first->message};
     append(parts, more_targets);
     std::string line = join(parts);
     if (!first->output.empty()) line += fmt::format(" (in {})", first->output);
+    if (!first->places.empty()) return line + fmt::format(" ({})", join_some(first->places, style.most(20)));
     if (!first->where.file.empty()) line += fmt::format(" ({}:{})", first->where.file, first->where.line);
     return line;
   }
 };
 
-Strings finding_lines(const FindingGroup& group) {
+Strings finding_lines(const FindingGroup& group, const Style& style) {
   std::vector<FindingLine> lines;
   std::map<std::tuple<std::string_view, std::string, std::string, int>, size_t> line_indexes;
   for (const Finding* finding : group) {
@@ -45,7 +46,7 @@ Strings finding_lines(const FindingGroup& group) {
     }
   }
   Strings texts;
-  for (const FindingLine& line : lines) texts.push_back(line.text());
+  for (const FindingLine& line : lines) texts.push_back(line.text(style));
   return texts;
 }
 
@@ -66,7 +67,7 @@ void describe_group(Document& document, const FindingGroup& group, const Style& 
   const bool is_waived = !first.waived.empty();
   const std::string label =
       fmt::format("{}[{}]", is_waived ? "waived" : name_of(first.severity), name_of(first.check));
-  const Strings lines = finding_lines(group);
+  const Strings lines = finding_lines(group, style);
   if (lines.size() == 1) {
     document.lead(label, lines[0], tone_of(first.severity));
   } else {

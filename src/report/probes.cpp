@@ -58,8 +58,12 @@ void describe_project(Document& document, const ProjectSummary& project) {
   if (project.excluded > 0) parts.push_back(fmt::format("{} excluded", project.excluded));
   parts.push_back(fmt::format("{}, {} from the cache", counted(project.compiles, "compile"), project.cached));
   document.lead("Project " + project.commands, join(parts, "; "), Tone::plain);
-  if (!project.ran_back_end && !project.targets.empty())
-    document.line("the back end, which checks inline assembly, was not run; kernel records or limits run it");
+  for (const std::string& definition : project.dropped_definitions)
+    document.line(fmt::format("-D{} was left out, since the release's CMake targets no longer give it", definition));
+  if (project.linked_later > 0) {
+    document.line(fmt::format("not checked: the device link of {} with -fgpu-rdc or OpenMP, where their back end runs",
+                              counted(project.linked_later, "file")));
+  }
 }
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace {
 
 std::vector<ProjectUnit> units_for(const Sandbox& box, const Strings& commands) {
   write_database(box, commands);
-  return plan_units(read_compile_database(box / "").commands, {.targets = {Target("gfx90a")}}).units;
+  const std::vector<CommandLine> lines = parse_command_lines(read_compile_database(box / "").commands);
+  return plan_units(lines, OldRocm(lines), {.targets = {Target("gfx90a")}}).units;
 }
 
 // The program, and the flags up to those that rocroot adds to every compile.
@@ -20,7 +21,7 @@ std::string adapted(const Sandbox& box, const std::string& command) {
   const std::string flags = join(job.flags, " ");
   const std::string program = job.is_from_host ? fs::path(job.program).filename().native() : "clang";
   return fmt::format("{} {}: {}", program, job.flags.back(),
-                     trim(before(before(flags, "--rocm-path"), "-x ")));
+                     trim(before(before(before(flags, "--rocm-path"), "-Wno-unused"), "-x ")));
 }
 
 }  // namespace
@@ -42,9 +43,21 @@ TEST_CASE("the release takes the place of the old ROCm in each command") {
        "clang hip: -iquote ."},
       {"clang++ -Xclang -include-pch -Xclang p.pch -Xclang -include -Xclang p.h -D N=1 a.hip",
        "clang hip: -Xclang -include -Xclang p.h -D N=1"},
-      {"g++ -I/opt/rocm/include -Wall -MT x -MF y -o a.o -c a.cpp", "g++ c++: -I <release>/include -Wall"},
+      {"g++ -I/opt/rocm/include -Wall -MT x -MF y -o a.o -c a.cpp", "g++ c++: -include /dev/null -I <release>/include -Wall"},
       {"gcc -include p.h a.c", "gcc c: -include /dev/null -include p.h -isystem <release>/include"},
       {"clang++-15 -isystem /usr/lib/llvm-15/lib/clang/15.0.6/include/.. -O1 a.hip", "clang hip: -O1"},
+      {"amdclang++ -I/opt/rocm/include -Wno-shadow a.cpp", "clang c++: -I <release>/include -Wno-shadow"},
+      {"g++ -I/nix/store/0c5qg0ahhjzjk8pl7m4xnbx0hvrdmm1w-rocblas-6.0.2/include a.cpp",
+       "g++ c++: -include /dev/null -I <release>/include"},
+      {"clang++ -I/s/hipblas-5.7.1-k3v5xq2mzt7c4wz6hbn2d5yqfaoe7u4r/include "
+       "-I/s/hipace-24.02-k3v5xq2mzt7c4wz6hbn2d5yqfaoe7u4r/include a.hip",
+       "clang hip: -I <release>/include -I /s/hipace-24.02-k3v5xq2mzt7c4wz6hbn2d5yqfaoe7u4r/include"},
+      {"clang++ -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target -march=gfx906 a.cpp",
+       "clang c++: -fopenmp"},
+      {"cd . && g++ @unwritten.modmap -O1 -c a.cpp", "g++ c++: -include /dev/null -O1 -isystem <release>/include"},
+      {"cmake -E copy b.cpp a.cpp", "passed over"},
+      {"clang-scan-deps -format=p1689 -- clang++ -c a.cpp", "passed over"},
+      {"hipcc -o app @unwritten.rsp a.o", "passed over"},
       {"nvcc -c a.cpp", "passed over"},
       {"clang++ -c a.cu", "passed over"},
       {"clang -cc1 -x hip a.hip", "passed over"},

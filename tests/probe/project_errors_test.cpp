@@ -34,6 +34,7 @@ TEST_CASE("a removed field is one finding for all files and targets") {
   tiny_release(box);
   remove_gcn_arch(box);
   for (const char* file : {"a.hip", "b.hip", "c.hip"}) box.write(file, uses_gcn_arch);
+  box.sh("echo 'int again = hipDeviceProp_t().gcnArch;' >>c.hip");
   write_database(box, {hip_command("a.hip"), hip_command("b.hip"), hip_command("c.hip")});
   const Run run = check_project(box);
   CHECK(run.status == 1);
@@ -44,9 +45,18 @@ TEST_CASE("a removed field is one finding for all files and targets") {
   const Json finding = run.json()["findings"][0];
   CHECK(finding["file"] == "a.hip");
   CHECK(finding["line"] == 2);
+  CHECK(finding["places"] == Json{"a.hip:2", "b.hip:2", "c.hip:2", "c.hip:3"});
   const Run repeated = box.run(finding["command"]);
   CHECK(repeated.status == 1);
   CHECK_HAS(repeated.err, finding["detail"].get<std::string>());
+}
+
+TEST_CASE("a compiler that prints no error line still gives its reason") {
+  const Sandbox box;
+  tiny_release(box);
+  box.write("a.hip", "");
+  write_database(box, {hip_command("a.hip", "-mllvm -gone-option")});
+  CHECK_HAS(of_findings(check_project(box), "message").at(0), "Unknown command line argument '-gone-option'");
 }
 
 TEST_CASE("a builtin fails a project only for the target that lacks it") {
@@ -172,19 +182,6 @@ __global__ void fill(int* p) { __attribute__((shared)) volatile int t[FILL]; p[0
   write_database(box, {hip_command("k/tile.hip", "-O3 -DSIZE=64 -DFILL=16"), hip_command("none.hip")});
   CHECK(of_findings(check_project(box, options), "message") ==
         Strings{"overrun: lds 32 -> 64 in fill on gfx90a"});
-}
-
-TEST_CASE("inline assembly is checked only by the back end and the report says whether that ran") {
-  const Sandbox box;
-  tiny_release(box);
-  box.write("a.hip",
-            "#include <hip/hip_runtime.h>\n__global__ void stop() { asm(\"no_such_instruction\"); }");
-  write_database(box, {hip_command("a.hip")});
-  CHECK_HAS(box.sh("rocroot probe release --project . --targets gfx90a"), "inline assembly, was not run");
-
-  const Run run = check_project(box, "--targets gfx90a --limit scratch=0");
-  CHECK(failed_passes(run) == Strings{"a.hip gfx90a"});
-  CHECK(run.json()["projects"][0]["ran_back_end"] == true);
 }
 
 TEST_CASE("CMake's database for the host's ROCm is checked against a real release") {

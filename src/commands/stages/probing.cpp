@@ -1,6 +1,7 @@
 #include "commands/stages/probing.h"
 
 #include "base/containers.h"
+#include "base/hash.h"
 #include "commands/stages/examine.h"
 #include "model/layout.h"
 #include "publish/materialize.h"
@@ -16,12 +17,21 @@ CompilerLocation compiler_of_tree(const Tree& tree, const fs::path& root, bool i
   return {real_root / clang->str(), real_root, is_temporary};
 }
 
+std::string origin_of(const Tree& tree) {
+  Hasher hasher;
+  for (const auto& [path, entry] : tree) {
+    hasher.add_field(path.str());
+    hasher.add_field(fmt::format("{:o} {}", entry.mode, entry.is_file() ? sha256_of(*entry.content) : entry.target));
+  }
+  return hasher.finish();
+}
+
 Compiler compiler_in_copy(const Tree& tree, const fs::path& folder, const RunOptions& options) {
   const auto locate = [&tree, folder] {
     write_copy(compiler_part_of(tree), folder);
     return compiler_of_tree(tree, folder, true);
   };
-  return {locate, options.timeout};
+  return {locate, options.timeout, origin_of(tree)};
 }
 
 void RecipeProbes::add(const ProbeResults& results, const std::string& output) {

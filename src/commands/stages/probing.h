@@ -34,6 +34,8 @@ Manifest with_probes(Manifest manifest, const RecipeProbes& probes, const std::s
 // Says of each probe that the block asks for that it was not run.
 Examination skipped_probes(const Requirements& require, const std::string& reason);
 
+// A digest of all that a tree holds, by which its compiler is known before it is unpacked.
+std::string origin_of(const Tree& tree);
 // The clang of a tree, which is written to `folder` when it is first needed. The tree must outlive it.
 Compiler compiler_in_copy(const Tree& tree, const fs::path& folder, const RunOptions& options);
 // The clang of a tree that lies in `root`. Throws if it has none.

@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "base/json.h"
 #include "base/listing.h"
+#include "model/source_kind.h"
 
 namespace rocroot {
 namespace {
@@ -17,9 +18,12 @@ class DatabaseReader {
 
   CompileDatabase read() {
     const JsonDocument document(read_text(file_));
+    size_t count = 0;
     document.root().for_each_item([&](JsonValue entry) {
-      const std::string name = fmt::format("entry {}", database_.commands.size() + 1);
-      database_.commands.push_back(with_context(name, [&] { return read_entry(entry); }));
+      ++count;
+      CompileCommand command = with_context(fmt::format("entry {}", count), [&] { return read_entry(entry); });
+      // Ninja lists its phony steps too, with an empty command.
+      if (!command.arguments.empty()) database_.commands.push_back(std::move(command));
     });
     return std::move(database_);
   }
@@ -42,9 +46,10 @@ class DatabaseReader {
       read_json(*arguments, written);
     } else if (const auto text = entry.find("command")) {
       written = split_command(text->string());
+    } else {
+      fail("it has neither a 'command' nor 'arguments'");
     }
     add_arguments(written, command, 0);
-    if (command.arguments.empty()) fail("it has neither a 'command' nor 'arguments'");
     return command;
   }
 
@@ -60,6 +65,9 @@ class DatabaseReader {
       }
       const fs::path response_file = command.directory / argument.substr(1);
       if (!fs::is_regular_file(response_file)) {
+        // CMake writes a file's map of C++ modules during the build. Ninja lists links too, which do not matter.
+        database_.inputs.try_emplace(response_file, fingerprint(response_file));
+        if (argument.ends_with(".modmap") || source_kind(command.file.native()) == SourceKind::other) continue;
         fail_with_hint(fmt::format("the response file {} does not exist", printable(response_file.native())),
                        "run the build step that writes it; Ninja keeps its own with -d keeprsp");
       }

@@ -116,8 +116,10 @@ void note_searches(const TokenLine& line, Directives& directives) {
   // The first operand is skipped in `#ifdef __has_include` and in a stand-in `#define __has_include(x) 0`.
   for (size_t i = name == "if" || name == "elif" ? 2 : 3; i < line.tokens.size(); ++i) {
     const bool is_only_tested = line.at(i - 1) == "defined" || line.at(i - 2) == "defined";
-    if (is_search_operator(line.at(i)) && !is_only_tested)
-      note_search(line.at(i + 2), directives.other_searches, directives);
+    if (!is_search_operator(line.at(i)) || is_only_tested) continue;
+    note_search(line.at(i + 2), directives.other_searches, directives);
+    // A macro searches from the file in which it is used.
+    if (name == "define") directives.has_hidden_search = true;
   }
 }
 

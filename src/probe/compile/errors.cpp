@@ -8,7 +8,7 @@
 namespace rocroot {
 namespace {
 
-constexpr size_t most_errors = 100;
+constexpr size_t most_errors = 1000;
 constexpr size_t most_notes = 3;
 constexpr size_t longest_line = 400;
 
@@ -68,6 +68,7 @@ CompileError error_from(const MessageLine& line) {
 bool is_rocm_installation_file(const std::string& file, const HostRocm& host) {
   static const Strings usual = embedded_yaml("compiling.yaml").texts("installation-paths");
   if (has(file, "/include/") && any_wildcard_match(usual, before(file, "/include/"))) return true;
+  if (is_rocm_package_prefix(before(file, "/include/"))) return true;
   return any_of(host.installations,
                 [&](const std::string& root) { return path_below(file, root + "/include").has_value(); });
 }
@@ -83,7 +84,6 @@ std::vector<CompileError> errors_of(const ProcessResult& result, const CompileJo
   };
 
   std::vector<CompileError> errors;
-  std::set<std::string> seen;
   bool takes_notes = false;
   for (const std::string_view raw : split(result.err, '\n')) {
     const auto line = read_message_line(raw, job.directory);
@@ -92,7 +92,8 @@ std::vector<CompileError> errors_of(const ProcessResult& result, const CompileJo
     if (line->is_error) {
       CompileError error = error_from(*line);
       error.words = words;
-      takes_notes = errors.size() < most_errors && seen.insert(error.message).second;
+      // The driver adds that the step failed.
+      takes_notes = errors.size() < most_errors && !has(line->text, " command failed ");
       if (takes_notes) errors.push_back(std::move(error));
     } else if (!line->is_note) {
       takes_notes = false;
@@ -103,10 +104,14 @@ std::vector<CompileError> errors_of(const ProcessResult& result, const CompileJo
       if (split(error.words, '\n').size() <= most_notes) error.words += "\n" + words;
     }
   }
-  if (errors.empty() || has_crashed(result)) {
-    const std::string message =
-        has_crashed(result) ? "the compiler crashed" : "the compiler " + result.ending();
-    errors.push_back({.message = message, .words = compiler.complaint(result)});
+  std::set<std::tuple<std::string, std::string, int>> seen;
+  std::erase_if(errors, [&](const CompileError& error) {
+    return !seen.emplace(error.message, error.where.file, error.where.line).second;
+  });
+  if (errors.empty()) {
+    const std::string complaint = compiler.complaint(result);
+    const std::string reason(has_crashed(result) ? "the compiler crashed" : before(complaint, "\n"));
+    errors.push_back({.message = reason, .words = complaint});
   }
   for (CompileError& error : errors) {
     error.message = printable(compiler.shown(error.message));
@@ -120,21 +125,41 @@ bool is_rocm_header_name(std::string_view name) {
   return any_wildcard_match(patterns, before(name, "/"));
 }
 
-std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, const HostRocm& host) {
+bool is_rocm_package_name(std::string_view name) {
+  static const Strings patterns = embedded_yaml("compiling.yaml").texts("rocm-packages");
+  return is_rocm_header_name(name) || any_wildcard_match(patterns, name);
+}
+
+// Spack writes rocblas-6.4.1-HASH, and the others HASH-rocblas-6.4.1.
+bool is_rocm_package_prefix(const fs::path& folder) {
+  constexpr size_t hash_length = 32;
+  Strings parts = words(folder.filename().native(), "-");
+  if (std::erase_if(parts, [](const std::string& part) { return part.size() == hash_length; }) != 1) return false;
+  const auto is_version = [](const std::string& part) { return is_digit(part[0]) || part == "develop"; };
+  parts.erase(std::find_if(parts.begin(), parts.end(), is_version), parts.end());
+  return is_rocm_package_name(join(parts, "-"));
+}
+
+std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compiler& compiler, const HostRocm& host) {
+  if (!compiler.has_tree()) return std::nullopt;
   Strings shared_folders = embedded_yaml("compiling.yaml").texts("host-include-folders");
   for (const std::string& prefix : host.shared_prefixes) shared_folders.push_back(prefix + "/include");
 
-  for (const std::string& read : trace.files) {
-    if (is_in_release(read)) continue;
-    const std::string file = has(read, "/.") ? fs::path(read).lexically_normal().native() : read;
+  const auto is_hosts_rocm = [&](const std::string& file) {
     const bool is_in_shared_folder = any_of(shared_folders, [&](const std::string& folder) {
       const auto name = path_below(file, folder);
       return name && is_rocm_header_name(*name);
     });
-    if (is_in_shared_folder || file.ends_with(".bc") || is_rocm_installation_file(file, host)) {
-      return CompileError{.kind = CompileErrorKind::from_host,
-                          .message = printable(file) + " comes from the host, not from the release"};
-    }
+    return is_in_shared_folder || file.ends_with(".bc") || is_rocm_installation_file(file, host);
+  };
+  for (const std::string& read : trace.files) {
+    if (is_in_release(read)) continue;
+    std::error_code vanished;
+    const std::string real = fs::canonical(read, vanished);
+    const std::string file = fs::path(read).lexically_normal();
+    if (path_below(real, compiler.location().root) || (!is_hosts_rocm(file) && !is_hosts_rocm(real))) continue;
+    return CompileError{.kind = CompileErrorKind::from_host,
+                        .message = printable(file) + " comes from the host, not from the release"};
   }
   return std::nullopt;
 }

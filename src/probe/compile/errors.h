@@ -6,7 +6,7 @@
 
 namespace rocroot {
 
-// Empty if the run succeeded, and else never. Errors that repeat a message are left out.
+// Empty if the run succeeded, and else never. Each message is listed once for each place.
 std::vector<CompileError> errors_of(const ProcessResult& result, const CompileJob& job, Compiler& compiler);
 
 // Where the host keeps ROCm, besides the usual places.
@@ -15,10 +15,14 @@ struct HostRocm {
   Strings shared_prefixes;  // that also hold other software, such as a conda environment
 };
 
-// An error for the first ROCm header or bitcode file that the compile took from outside the release.
-std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, const HostRocm& host = {});
+// An error for the first ROCm header or bitcode file that the compile took from outside the release. A compiler that is given alone has no other ROCm than the host's, so it gets none.
+std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compiler& compiler, const HostRocm& host = {});
 // Whether a name such as "hip/hip_fp16.h" or "rocblas.h" is one of ROCm's.
 bool is_rocm_header_name(std::string_view name);
+// The same for a package's name, such as "hip-lang" or "rocblas".
+bool is_rocm_package_name(std::string_view name);
+// Whether Spack, Nix or Guix gave this folder to one of ROCm's packages. Its name tells.
+bool is_rocm_package_prefix(const fs::path& folder);
 
 // A path below the current folder as relative to it, and any other as absolute.
 std::string shown_path(const fs::path& path);

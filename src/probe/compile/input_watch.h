@@ -2,7 +2,8 @@
 //
 // That takes more than the files that it read. With `#include "config.h"`, a new config.h beside the source
 // hides the one that was found in an -I folder, and __has_include changes its answer when a file appears.
-// So for every name that those files mention, the watch also looks in every folder that is searched.
+// So for every name that those files mention, the watch also looks in every folder that is searched, and
+// notes where each link leads. A name that a macro spells cannot be seen here; the basis then says so.
 #pragma once
 
 #include <mutex>
@@ -20,23 +21,28 @@ struct CompileBasis {
   // The names that a packed release's headers mention. They are kept so that it need not be unpacked again.
   Strings release_names;
   std::string digest;
+  bool has_hidden_search = false;
 
   static void fields(auto& self, auto& field) {
     field("trace", self.trace);
     field("release_names", self.release_names);
     field("digest", self.digest);
+    field("has_hidden_search", self.has_hidden_search);
   }
 };
 
 // It may be used from several threads. It looks at each path once.
 class InputWatch {
  public:
-  explicit InputWatch(Compiler& compiler);
+  // `real_path` replaces the marks in a path.
+  InputWatch(Compiler& compiler, std::function<std::string(const std::string&)> real_path);
 
   // For a compile that has ended. Nothing if one of its files has changed since the watch began, because
   // the compiler may then have seen other bytes than the watch did.
   std::optional<CompileBasis> record(const CompileTrace& trace);
   bool still_holds(const CompileBasis& basis);
+  // Only for inputs().
+  void note(const std::string& file);
 
   // The paths outside the release that were looked at. One that changed meanwhile has a fingerprint that
   // matches nothing.
@@ -47,6 +53,7 @@ class InputWatch {
   struct FileText {
     std::string checksum;
     Strings included_names;
+    bool has_hidden_search = false;
   };
   // The folders that a compile searched, and what has been worked out for them.
   struct Search {
@@ -58,24 +65,23 @@ class InputWatch {
   bool is_packed(const std::string& path) const;
   bool is_newer_than_watch(const std::string& path, const struct stat& status);
   Presence presence(const std::string& path);
-  char presence_mark(const std::string& path);
+  const std::string& state_of_path(const std::string& path);
+  const std::string& state_of_gcc_folder(const std::string& folder);
   const FileText& text_of(const std::string& file);
-  Strings names_in(const std::string& file, const Search& search);
   Search& search_of(const CompileTrace& trace);
   const std::string& state_of_name(const std::string& name, Search& search);
   const std::string& state_of_file(const std::string& file, Search& search);
   std::string digest_of(const CompileBasis& basis);
 
   Compiler& compiler_;
+  std::function<std::string(const std::string&)> real_path_;
   timespec began_{};
   std::mutex mutex_;
   std::unordered_map<std::string, Presence> presences_;
+  std::unordered_map<std::string, std::string> path_states_;
   std::unordered_map<std::string, FileText> texts_;
   std::map<Strings, Search> searches_;
   Inputs inputs_;
 };
-
-// The path on this run of one that may start with the release mark.
-std::string with_real_root(const std::string& path, Compiler& compiler);
 
 }  // namespace rocroot

@@ -1,6 +1,7 @@
 #include "probe/compile/trace.h"
 
 #include "base/containers.h"
+#include "base/yaml.h"
 #include "formats/compile_commands/database.h"
 
 namespace rocroot {
@@ -20,7 +21,18 @@ Strings linked_bitcode(std::string_view cc1_line) {
 
 }  // namespace
 
+std::string ReleaseAlias::marked_path() const {
+  return fmt::format("{}/{}", mark, replace_all(name + "=" + folder, "/", "%"));
+}
+
+std::optional<ReleaseAlias> ReleaseAlias::of(std::string_view path) {
+  if (!path.starts_with(mark)) return std::nullopt;
+  const std::string fields = replace_all(before(after(path, "/"), "/"), "%", "/");
+  return ReleaseAlias{std::string(before(fields, "=")), std::string(after(fields, "="))};
+}
+
 VerboseOutput read_verbose_output(std::string_view printed) {
+  static const Strings banners = embedded_yaml("compiling.yaml").texts("verbose-lines");
   VerboseOutput output;
   Strings* open_list = nullptr;
   for (const std::string_view line : split(printed, '\n')) {
@@ -32,12 +44,14 @@ VerboseOutput read_verbose_output(std::string_view printed) {
       open_list = nullptr;
     } else if (open_list) {
       open_list->emplace_back(trim(line));
-    } else if (line.starts_with("ignoring nonexistent directory \"")) {
+    } else if (line.starts_with("ignoring ") && has(line, " directory \"")) {
       const std::string_view quoted = after(line, "\"");
-      output.trace.absent_folders.emplace_back(quoted.substr(0, quoted.rfind('"')));
+      output.trace.ignored_folders.emplace_back(quoted.substr(0, quoted.rfind('"')));
     } else if (line.starts_with(" \"") && has(line, " -cc1 ")) {
       append(output.trace.files, linked_bitcode(line));
-    } else if (!line.starts_with("COLLECT_") && !line.starts_with("Configured with") && !has(line, "/cc1")) {
+    } else if (line.starts_with("Found candidate GCC installation: ")) {
+      add_once(output.trace.gcc_folders, fs::path(after(line, ": ")).lexically_normal().parent_path().native());
+    } else if (!any_wildcard_match(banners, line)) {
       output.messages.append(line).push_back('\n');
     }
   }

@@ -11,6 +11,7 @@ struct Cause {
   const CompileError* first_error = nullptr;
   const Pass* first_pass = nullptr;
   std::set<fs::path> files;
+  std::set<std::pair<std::string, int>> places;
   Targets targets;
   bool is_on_host = false;
 };
@@ -55,6 +56,8 @@ Finding finding_of(const Cause& cause, const Where& rule) {
                   .command = cause.first_pass->outcome.value_or(PassOutcome()).command,
                   .where = rule};
   if (!error.where.file.empty()) finding.where = {shown_path(error.where.file), error.where.line};
+  for (const auto& [file, line] : cause.places) finding.places.push_back(fmt::format("{}:{}", file, line));
+  if (finding.places.size() == 1) finding.places.clear();
   // A waiver for one file or target must not hide the same error in others.
   if (cause.files.size() == 1) finding.path = shown_path(*cause.files.begin());
   if (cause.targets.size() == 1 && !cause.is_on_host) finding.target = cause.targets[0];
@@ -99,6 +102,7 @@ ProjectCauses group_by_cause(const std::vector<Pass>& passes, const Where& rule)
     for (const CompileError& error : pass.outcome->errors) {
       Cause& cause = causes.cause_of(error, pass);
       cause.files.insert(pass.unit->file);
+      if (!error.where.file.empty()) cause.places.emplace(shown_path(error.where.file), error.where.line);
       if (pass.target.empty()) {
         cause.is_on_host = true;
       } else {

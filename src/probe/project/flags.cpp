@@ -7,19 +7,6 @@
 namespace rocroot {
 namespace {
 
-// A list of data/compiling.yaml. Lists inside it only group its entries.
-const Strings& compiling_list(std::string_view name) {
-  static const auto lists = [] {
-    std::map<std::string, Strings, std::less<>> all;
-    for (const auto& [key, list] : embedded_yaml("compiling.yaml").members()) {
-      if (list->is_map()) continue;
-      for (const Yaml* item : list->list()) append(all[key->text()], item->texts());
-    }
-    return all;
-  }();
-  return lists.find(name)->second;
-}
-
 bool is_assignment(const std::string& word) {
   const size_t name_size = leading_identifier(word).size();
   return name_size > 0 && word[name_size] == '=';
@@ -77,19 +64,23 @@ std::vector<Flag> without_dropped(const std::vector<Flag>& flags) {
   return kept;
 }
 
-}  // namespace
-
-bool Flag::is_listed_in(std::string_view list) const {
-  return any_wildcard_match(compiling_list(list), join(words(), " "));
+// A command may be a chain, as in `cd src && cc -c a.c && touch done`. This is the link that names the file.
+CompileCommand step_for_file(CompileCommand command) {
+  const Strings chain = command.arguments;
+  fs::path directory = command.directory;
+  for (auto start = chain.begin(); start < chain.end();) {
+    const Strings step(start, std::find(start, chain.end(), "&&"));
+    if (step.size() == 2 && step[0] == "cd") directory /= step[1];
+    const auto is_file = [&](const std::string& word) {
+      return (directory / word).lexically_normal() == command.file.lexically_normal();
+    };
+    if (any_of(step, is_file)) return {directory.lexically_normal(), command.file, step};
+    start += std::min(std::ssize(step) + 1, chain.end() - start);
+  }
+  return command;
 }
 
-bool Flag::takes_path() const { return contains(compiling_list("takes-path"), name); }
-
-bool CommandLine::program_is_in(std::string_view list) const {
-  return any_wildcard_match(compiling_list(list), fs::path(program).filename().native());
-}
-
-CommandLine parse_command_line(const CompileCommand& command) {
+std::optional<CommandLine> parse_command_line(const CompileCommand& command) {
   const Strings& arguments = command.arguments;
   const size_t start = position_of_compiler(arguments);
   CommandLine line{.directory = command.directory,
@@ -114,10 +105,15 @@ CommandLine parse_command_line(const CompileCommand& command) {
     }
     if (flag.name == "-x") {
       if (!has_seen_source) language = flag.value == "none" ? "" : flag.value;
+    } else if (flag.name == "-o") {
+      line.output = (command.directory / flag.value).lexically_normal();
     } else if (flag.name != "--") {
       flags.push_back(flag);
     }
   }
+  const bool is_compile = line.program_is_in("compilers") || (has_seen_source && (contains(arguments, "-c") || !language.empty()));
+  if (!is_compile || line.program_is_in("other-tools") || any_wildcard_match(compiling_list("linked-files"), line.file.native()))
+    return std::nullopt;
   line.flags = without_dropped(flags);
 
   // Bear also records the runs that clang starts itself, and Bazel's extractors list each header with the
@@ -126,6 +122,65 @@ CommandLine parse_command_line(const CompileCommand& command) {
   const bool is_about_other_file = !has_seen_source && !is_compiled(source_kind(line.file.native()));
   if (!is_inner_run && !is_about_other_file) line.language = language_of(line, language);
   return line;
+}
+
+using HeadersByOutput = std::map<fs::path, fs::path>;
+
+// Meson writes `-include pch.hpp` for GCC, though only pch.hpp.gch is in an include folder, and
+// `-include-pch pch.hpp.pch` for clang. CMake also names the header itself.
+void include_original_headers(CommandLine& line, const HeadersByOutput& precompiled) {
+  std::vector<fs::path> folders{line.directory};
+  for (const Flag& flag : line.flags) {
+    if (flag.name == "-I") folders.push_back(line.directory / flag.value);
+  }
+  for (Flag& flag : line.flags) {
+    if (flag.name != "-include" && flag.name != "-include-pch") continue;
+    for (const fs::path& folder : folders) {
+      for (const char* suffix : {"", ".gch", ".pch"}) {
+        const fs::path* header = lookup(precompiled, (folder / (flag.value + suffix)).lexically_normal());
+        if (header) flag = {"-include", *header};
+      }
+    }
+  }
+  std::erase_if(line.flags, [](const Flag& flag) { return flag.name == "-include-pch"; });
+}
+
+}  // namespace
+
+// Lists inside a list only group its entries.
+const Strings& compiling_list(std::string_view name) {
+  static const auto lists = [] {
+    std::map<std::string, Strings, std::less<>> all;
+    for (const auto& [key, list] : embedded_yaml("compiling.yaml").members()) {
+      if (list->is_map()) continue;
+      for (const Yaml* item : list->list()) append(all[key->text()], item->texts());
+    }
+    return all;
+  }();
+  return lists.find(name)->second;
+}
+
+bool Flag::is_listed_in(std::string_view list) const {
+  return any_wildcard_match(compiling_list(list), join(words(), " "));
+}
+
+bool Flag::takes_path() const { return contains(compiling_list("takes-path"), name); }
+
+bool CommandLine::program_is_in(std::string_view list) const {
+  return any_wildcard_match(compiling_list(list), fs::path(program).filename().native());
+}
+
+std::vector<CommandLine> parse_command_lines(const std::vector<CompileCommand>& commands) {
+  std::vector<CommandLine> lines;
+  HeadersByOutput precompiled;
+  for (const CompileCommand& command : commands) {
+    const std::optional<CommandLine> line = parse_command_line(step_for_file(command));
+    if (!line) continue;
+    lines.push_back(*line);
+    if (source_kind(line->file.native()) == SourceKind::header) precompiled[line->output] = line->file;
+  }
+  for (CommandLine& line : lines) include_original_headers(line, precompiled);
+  return lines;
 }
 
 }  // namespace rocroot

@@ -5,6 +5,9 @@
 
 namespace rocroot {
 
+// A list of data/compiling.yaml.
+const Strings& compiling_list(std::string_view name);
+
 // One flag, with its value if that is in an argument of its own or is a path.
 struct Flag {
   std::string name;
@@ -22,6 +25,7 @@ struct CommandLine {
   fs::path directory;
   fs::path file;
   std::string source;   // the file as the command spells it
+  fs::path output;
   std::string program;  // past any launcher, such as ccache
   Language language = Language::other;
   // In their order. Those that write files, or that could not change whether it compiles, are left out.
@@ -32,6 +36,8 @@ struct CommandLine {
   bool program_is_in(std::string_view list) const;
 };
 
-CommandLine parse_command_line(const CompileCommand& command);
+// Leaves out the commands that compile nothing, such as those that link or copy. Where a command names a
+// precompiled header, it gets the header that this was made from.
+std::vector<CommandLine> parse_command_lines(const std::vector<CompileCommand>& commands);
 
 }  // namespace rocroot

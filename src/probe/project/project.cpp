@@ -4,6 +4,7 @@
 
 #include "base/containers.h"
 #include "probe/project/causes.h"
+#include "probe/project/stale_definitions.h"
 
 namespace rocroot {
 namespace {
@@ -13,6 +14,7 @@ ProjectSummary summarize_project(const ProjectUnits& project, const std::vector<
   std::set<fs::path> files;
   std::set<fs::path> checked;
   std::set<fs::path> not_run;
+  std::set<fs::path> linked_later;
   for (const Pass& pass : passes) {
     files.insert(pass.unit->file);
     if (!pass.target.empty()) add_once(summary.targets, pass.target);
@@ -21,8 +23,11 @@ ProjectSummary summarize_project(const ProjectUnits& project, const std::vector<
     checked.insert(pass.unit->file);
     ++summary.compiles;
     if (pass.was_cached) ++summary.cached;
+    if (pass.outcome->ran_back_end) ++summary.in_full;
+    if (pass.unit->links_device_code_later && !pass.target.empty() && !pass.outcome->ran_back_end) linked_later.insert(pass.unit->file);
   }
   summary.checked = checked.size();
+  summary.linked_later = linked_later.size();
   summary.passed_over = project.in_other_languages;
   for (const fs::path& file : files) {
     if (!checked.contains(file) && !not_run.contains(file)) ++summary.passed_over;
@@ -62,23 +67,42 @@ std::vector<KernelUsage> kernels_of(const std::vector<Pass>& passes, const Proje
   return kernels;
 }
 
-}  // namespace
-
-ProjectResults check_project(CompileSession& session, const ProjectRule& rule) {
+ProjectResults run_project(CompileSession& session, const ProjectRule& rule, PassGoal goal,
+                           const std::function<void(const ProjectCodeObject&)>& take) {
   if (!session.compiler().has_tree()) fail("a project needs a ROCm tree, not just a compiler");
   const CompileDatabase database = read_compile_database(rule.commands);
-  const ProjectUnits project = plan_units(database.commands, rule);
-  const std::vector<Pass> passes = run_passes(session, project, rule.measures_kernels());
+  std::vector<CommandLine> lines = parse_command_lines(database.commands);
+  const OldRocm old(lines);
+  const Strings dropped = drop_stale_definitions(lines, old.places(), session);
+  const ProjectUnits project = plan_units(lines, old, rule);
+  std::vector<Pass> passes = run_passes(session, project, goal);
+  const fs::path base = fs::absolute(rule.folder / ".").lexically_normal();
+  for (Pass& pass : passes) {
+    if (!pass.code_object.empty())
+      take({pass.unit->file.lexically_relative(base), pass.target, std::move(pass.code_object)});
+  }
   ProjectCauses causes = group_by_cause(passes, rule.where);
 
   ProjectResults results{.summary = summarize_project(project, passes),
                          .kernels = kernels_of(passes, rule),
                          .inputs = database.inputs};
   results.summary.commands = database_file(rule.commands).lexically_normal();
-  results.summary.ran_back_end = rule.measures_kernels();
+  results.summary.ran_back_end = goal != PassGoal::errors;
+  results.summary.dropped_definitions = dropped;
   results.summary.failures = std::move(causes.failures);
   results.checks = {std::move(causes.findings), {coverage_of(results.summary, passes)}};
   return results;
+}
+
+}  // namespace
+
+ProjectResults check_project(CompileSession& session, const ProjectRule& rule) {
+  return run_project(session, rule, rule.measures_kernels() ? PassGoal::figures : PassGoal::errors, {});
+}
+
+ProjectResults compile_project(CompileSession& session, const ProjectRule& rule,
+                               const std::function<void(const ProjectCodeObject&)>& take) {
+  return run_project(session, rule, PassGoal::code_object, take);
 }
 
 }  // namespace rocroot

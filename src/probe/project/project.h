@@ -18,4 +18,15 @@ struct ProjectResults {
 // Throws if the database cannot be read.
 ProjectResults check_project(CompileSession& session, const ProjectRule& rule);
 
+struct ProjectCodeObject {
+  std::string source;  // from the rule's folder
+  Target target;
+  std::string bytes;  // a relocatable ELF file
+};
+
+// The same, but each HIP file is compiled in full. `take` gets the code objects one at a time, in the order
+// of the files.
+ProjectResults compile_project(CompileSession& session, const ProjectRule& rule,
+                               const std::function<void(const ProjectCodeObject&)>& take);
+
 }  // namespace rocroot

@@ -4,7 +4,6 @@
 
 #include "base/containers.h"
 #include "model/tree/glob.h"
-#include "probe/project/old_rocm.h"
 
 namespace rocroot {
 namespace {
@@ -14,11 +13,9 @@ class Exclusions {
  public:
   Exclusions(const ProjectRule& rule, const std::vector<CommandLine>& lines)
       : globs_(make_globs(rule.exclude)) {
-    fs::path common = lines[0].file.parent_path();
-    for (const CommandLine& line : lines) {
-      while (common.has_relative_path() && !path_below(line.file, common)) common = common.parent_path();
-    }
-    bases_ = {(fs::absolute(rule.folder / ".")).lexically_normal().parent_path(), common};
+    std::vector<fs::path> folders;
+    for (const CommandLine& line : lines) folders.push_back(line.file.parent_path());
+    bases_ = {(fs::absolute(rule.folder / ".")).lexically_normal().parent_path(), common_folder(folders)};
   }
 
   bool covers(const fs::path& file) const {
@@ -40,10 +37,15 @@ bool has_flag_in(const CommandLine& line, std::string_view list) {
   return any_of(line.flags, [&](const Flag& flag) { return flag.is_listed_in(list); });
 }
 
+Offload offload_of(const CommandLine& line) {
+  if (line.language == Language::hip) return Offload::hip;
+  return has_flag_in(line, "enables-openmp") && has_flag_in(line, "offloads-to-amd") ? Offload::openmp : Offload::none;
+}
+
 Targets own_targets(const CommandLine& line) {
   Strings names;
   for (const Flag& flag : line.flags) {
-    if (flag.is_listed_in("names-gpus")) names.emplace_back(after(flag.name, "="));
+    if (flag.is_listed_in("names-gpus")) names.emplace_back(after(flag.words().back(), "="));
   }
   std::erase(names, "native");
   if (names.empty()) {
@@ -61,7 +63,7 @@ std::vector<Flag> redirected_flags(const CommandLine& line, const OldRocm& old, 
     if (flag.takes_path()) {
       // hipcc names its own clang's headers, which fit no other clang.
       if (is_for_release_clang && wildcard_match("*/lib/clang/[0-9]*", flag.value)) continue;
-      append(flags, old.redirect(flag, line.directory));
+      append(flags, old.redirect(flag, line));
       continue;
     }
     const auto is_listed = [&](std::string_view list) { return flag.is_listed_in(list); };
@@ -69,6 +71,15 @@ std::vector<Flag> redirected_flags(const CommandLine& line, const OldRocm& old, 
     if (!is_for_release_clang || !any_of(replaced, is_listed)) flags.push_back(flag);
   }
   return flags;
+}
+
+// A ROCm in /usr needs no flag, so the command may have none to redirect. Where it has an -I, a second flag
+// would make that a system folder, and hide the warnings that -Werror stops at.
+void add_release_headers(Strings& words) {
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i] == in_release("include") && words[i - 1] != "-iquote") return;
+  }
+  append(words, Strings{"-isystem", in_release("include")});
 }
 
 Strings flags_for_release_clang(const CommandLine& line, const OldRocm& old) {
@@ -88,21 +99,18 @@ Strings flags_for_release_clang(const CommandLine& line, const OldRocm& old) {
     // Otherwise some names hold a hash of the command line.
     words.emplace_back("-cuid=rocroot");
   } else {
-    append(words, Strings{"-isystem", in_release("include")});
+    if (offload_of(line) == Offload::openmp) append(words, device_library_flags());
+    add_release_headers(words);
   }
   append(words, Strings{"-Wno-unused-command-line-argument", "-ferror-limit=0", "-fno-crash-diagnostics"});
   return words;
 }
 
 Strings flags_for_own_compiler(const CommandLine& line, const OldRocm& old) {
-  const std::vector<Flag> flags = redirected_flags(line, old, false);
-  Strings words;
-  // Only the first forced include can come from a precompiled header, which would hold the old ROCm.
-  if (any_of(flags, [](const Flag& flag) { return flag.name == "-include"; }))
-    words = {"-include", "/dev/null"};
-  for (const Flag& flag : flags) append(words, flag.words());
-  // A ROCm in /usr needs no flag, so the command may have none to redirect.
-  if (!contains(words, in_release("include"))) append(words, Strings{"-isystem", in_release("include")});
+  // Only the first include can come from a precompiled header, which would hold the old ROCm.
+  Strings words{"-include", "/dev/null"};
+  for (const Flag& flag : redirected_flags(line, old, false)) append(words, flag.words());
+  add_release_headers(words);
   return words;
 }
 
@@ -114,8 +122,8 @@ std::string language_name(Language language) {
 ProjectUnit unit_of(const CommandLine& line, const OldRocm& old, const ProjectRule& rule) {
   ProjectUnit unit{.file = line.file,
                    .job = {.directory = line.directory, .source = line.source},
-                   .is_hip = line.language == Language::hip};
-  if (unit.is_hip || old.owns_compiler(line)) {
+                   .offload = offload_of(line)};
+  if (unit.offload != Offload::none || old.owns_compiler(line)) {
     unit.job.flags = flags_for_release_clang(line, old);
   } else {
     unit.job.flags = flags_for_own_compiler(line, old);
@@ -124,8 +132,9 @@ ProjectUnit unit_of(const CommandLine& line, const OldRocm& old, const ProjectRu
     if (has(unit.job.program, "/")) unit.job.program = line.directory / unit.job.program;
   }
   append(unit.job.flags, Strings{"-x", language_name(line.language)});
-  if (!unit.is_hip) return unit;
+  if (unit.offload == Offload::none) return unit;
 
+  unit.links_device_code_later = unit.offload == Offload::openmp || has_relocatable_device_code(unit.job.flags);
   unit.has_host_pass = !has_flag_in(line, "device-only");
   if (!has_flag_in(line, "host-only")) unit.targets = rule.targets.empty() ? own_targets(line) : rule.targets;
   return unit;
@@ -148,10 +157,15 @@ void add_unit(std::vector<ProjectUnit>& of_file, ProjectUnit unit) {
 
 }  // namespace
 
-ProjectUnits plan_units(const std::vector<CompileCommand>& commands, const ProjectRule& rule) {
-  std::vector<CommandLine> lines;
-  for (const CompileCommand& command : commands) lines.push_back(parse_command_line(command));
-  const OldRocm old(lines);
+bool has_relocatable_device_code(const Strings& flags) {
+  bool is_relocatable = false;
+  for (const std::string& flag : flags) {
+    if (flag == "-fgpu-rdc" || flag == "-fno-gpu-rdc") is_relocatable = flag == "-fgpu-rdc";
+  }
+  return is_relocatable;
+}
+
+ProjectUnits plan_units(const std::vector<CommandLine>& lines, const OldRocm& old, const ProjectRule& rule) {
   const Exclusions exclusions(rule, lines);
 
   std::set<fs::path> excluded;
@@ -170,6 +184,11 @@ ProjectUnits plan_units(const std::vector<CompileCommand>& commands, const Proje
     if (units.empty()) ++project.in_other_languages;
     append(project.units, units);
   }
+
+  std::vector<fs::path> folders;
+  for (const ProjectUnit& unit : project.units) append(folders, std::array{unit.file.parent_path(), unit.job.directory});
+  const std::string checkout = checkout_of(folders);
+  for (ProjectUnit& unit : project.units) unit.job.checkout = checkout;
   return project;
 }
 

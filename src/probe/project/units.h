@@ -2,16 +2,19 @@
 #pragma once
 
 #include "model/recipe/requirements.h"
-#include "probe/compile/errors.h"
-#include "probe/project/flags.h"
+#include "probe/project/old_rocm.h"
 
 namespace rocroot {
+
+enum class Offload { none, hip, openmp };
 
 // One source with one set of flags.
 struct ProjectUnit {
   fs::path file;
   CompileJob job;  // with the release in place of the old ROCm, and with no GPU named
-  bool is_hip = false;
+  Offload offload = Offload::none;
+  // With -fgpu-rdc or OpenMP, the compile leaves bitcode, and the back end runs when the program is linked.
+  bool links_device_code_later = false;
   bool has_host_pass = true;
   Targets targets;  // that get a device pass
 };
@@ -25,6 +28,8 @@ struct ProjectUnits {
 };
 
 // A rule with no targets takes each command's own GPUs, and throws if a HIP command names none.
-ProjectUnits plan_units(const std::vector<CompileCommand>& commands, const ProjectRule& rule);
+ProjectUnits plan_units(const std::vector<CommandLine>& lines, const OldRocm& old, const ProjectRule& rule);
+
+bool has_relocatable_device_code(const Strings& flags);
 
 }  // namespace rocroot

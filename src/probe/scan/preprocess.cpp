@@ -35,6 +35,7 @@ Preprocessed preprocess_for(CompileSession& session, const ScanRule& rule, const
                             const Target& target) {
   Compiler& compiler = session.compiler();
   CompileJob job{fs::current_path(), device_flags(target, false), source};
+  job.checkout = checkout_of({job.directory, fs::absolute(source).parent_path()});
   for (const fs::path& folder : rule.include_folders) job.flags.push_back("-I" + folder.native());
   append(job.flags, rule.flags);
   if (compiler.has_tree()) append(job.flags, release_flags());
@@ -53,7 +54,7 @@ Preprocessed preprocess_for(CompileSession& session, const ScanRule& rule, const
   const std::string text = take_output(output);
 
   std::vector<CompileError> errors = errors_of(run.process, job, compiler);
-  if (const auto from_host = rocm_file_from_host(run.trace); from_host && compiler.has_tree())
+  if (const auto from_host = rocm_file_from_host(run.trace, compiler))
     errors = {*from_host};
   Preprocessed result;
   if (errors.empty()) {
