@@ -52,7 +52,7 @@ dropped-cc1: [-include-pch, -dependency-file, -header-include-file, -MT]
 # What clang and GCC print only because of -v.
 verbose-lines: ["*clang version *", "clang -cc1 version *", "Target: *", "Thread model: *", "InstalledDir: *", "Build config: *",
                 "Configuration file: *", "System configuration file *", "Found * installation: *", "Selected *", "Candidate multilib: *",
-                " (in-process)", "  as it is a non-system directory *", "Using built-in specs.", "COLLECT_*", "OFFLOAD_TARGET_*",
+                " (in-process)", "ignoring duplicate directory *", "  as it is a non-system directory *", "Using built-in specs.", "COLLECT_*", "OFFLOAD_TARGET_*",
                 "Configured with: *", "Supported LTO *", "gcc version *", "*/cc1*", "COMPILER_PATH=*", "LIBRARY_PATH=*"]
 
 # A compile whose IR holds one of these texts is taken through the back end.

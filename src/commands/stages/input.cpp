@@ -29,7 +29,7 @@ Input::Form Input::form_of(const fs::path& path, const RunOptions& options) {
   // A tarball's first name may start with a brace, as JSON does.
   const bool is_tar = has(head.substr(0, 512), "ustar");
   if (looks_like_manifest(head) && !is_tar) return StoredManifest();
-  return Archive{fingerprint(path)};
+  return Archive();
 }
 
 Input::Input(const fs::path& path, const RunOptions& options, SdkWheels sdk_wheels)
@@ -111,10 +111,9 @@ CompilerLocation Input::locate_compiler() {
 }
 
 Compiler& Input::compiler() {
-  const auto* archive = std::get_if<Archive>(&form_);
   if (!compiler_)
     compiler_.emplace([this] { return locate_compiler(); }, options_.timeout,
-                      archive ? archive->fingerprint : "");
+                      std::holds_alternative<Archive>(form_) ? origin_of(manifest().tree) : "");
   return *compiler_;
 }
 

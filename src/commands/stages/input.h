@@ -34,9 +34,7 @@ class Input {
   Toolchain toolchain();
 
  private:
-  struct Archive {
-    std::string fingerprint;
-  };
+  struct Archive {};
   struct Folder {};
   struct Binary {};
   struct StoredManifest {};

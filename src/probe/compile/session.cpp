@@ -54,16 +54,19 @@ std::string with_marks(std::string text, const auto& marks) {
 }
 
 // Flags can name files that no list of headers has, such as -fsanitize-ignorelist=FILE or -ivfsoverlay FILE.
+// And of two names for one include folder, clang tells only the first.
 void add_files_of_flags(const CompileJob& job, CompileTrace& trace) {
   for (size_t i = 0; i < job.flags.size(); ++i) {
     const std::string& flag = job.flags[i];
     const bool is_forced = flag == "-include" || flag == "-imacros";
     if (is_forced && i + 1 < job.flags.size())
       trace.forced_includes.push_back(job.flags.at(job.flags[i + 1] == "-Xclang" ? i + 2 : i + 1));
-    const std::string value(flag.starts_with('-') ? after(flag, "=") : flag);
+    const std::string value(flag.starts_with('-') ? after(flag, flag.starts_with("-I") ? "-I" : "=") : flag);
+    if (value.empty() || flag.starts_with("-D")) continue;
     std::error_code unreadable;
-    if (!flag.starts_with("-D") && fs::is_regular_file(job.directory / value, unreadable))
-      trace.files.push_back(value);
+    const fs::file_status status = fs::status(job.directory / value, unreadable);
+    if (fs::is_regular_file(status)) trace.files.push_back(value);
+    if (fs::is_directory(status) && !contains(trace.folders, value)) trace.ignored_folders.push_back(value);
   }
 }
 
@@ -121,15 +124,19 @@ const fs::path& CompileSession::scratch_folder() {
   return scratch_->path();
 }
 
-fs::path CompileSession::scratch_path() { return scratch_folder() / std::to_string(scratch_names_.fetch_add(1)); }
+fs::path CompileSession::scratch_path() {
+  return scratch_folder() / std::to_string(scratch_names_.fetch_add(1));
+}
 
 std::string CompileSession::real_path(const std::string& path) {
   const std::optional<ReleaseAlias> alias = ReleaseAlias::of(path);
   if (!alias)
-    return has(path, release_mark) ? replace_all(path, release_mark, compiler_.location().root.native()) : path;
+    return has(path, release_mark) ? replace_all(path, release_mark, compiler_.location().root.native())
+                                   : path;
 
   const std::string aliases = scratch_folder() / "aliases";
-  const fs::path link = fs::path(replace_all(alias->marked_path(), ReleaseAlias::mark, aliases)) / alias->name;
+  const fs::path link =
+      fs::path(replace_all(alias->marked_path(), ReleaseAlias::mark, aliases)) / alias->name;
   const std::lock_guard lock(aliases_mutex_);
   make_folders(link.parent_path());
   if (!status_of(link)) fs::create_directory_symlink(compiler_.location().root / alias->folder, link);
@@ -200,6 +207,7 @@ TracedRun CompileSession::run_traced(const CompileJob& job, const Strings& actio
     for (const std::string& line : words(listed, "\n")) trace.files.push_back(unescaped_name(line));
   }
   trace.files.push_back(job.source);
+  std::erase(trace.files, "/dev/null");
   trace.directory = job.directory;
   add_files_of_flags(job, trace);
   for (Strings* paths : {&trace.files, &trace.quote_folders, &trace.folders, &trace.ignored_folders})
@@ -227,9 +235,10 @@ std::string CompileSession::command(const CompileJob& job, const Strings& action
     if (!alias || !has(compile, shell_quote(real_path(flag)))) continue;
     const std::string variable = fmt::format("alias{}", steps.size());
     const std::string link = fmt::format("\"${}\"/{}", variable, shell_quote(alias->name));
-    steps.push_back(fmt::format("{0}=$(mktemp -d) && mkdir -p {1} && rmdir {1} && ln -s {2} {1}", variable, link,
-                                compiler_.command({real_path(in_release(alias->folder))})));
-    compile = replace_all(compile, " " + shell_quote(real_path(flag)) + " ", fmt::format(" \"${}\" ", variable));
+    steps.push_back(fmt::format("{0}=$(mktemp -d) && mkdir -p {1} && rmdir {1} && ln -s {2} {1}", variable,
+                                link, compiler_.command({real_path(in_release(alias->folder))})));
+    compile =
+        replace_all(compile, " " + shell_quote(real_path(flag)) + " ", fmt::format(" \"${}\" ", variable));
   }
   steps.push_back(compile);
   return join(steps, " && ");
@@ -241,7 +250,8 @@ std::optional<std::string> CompileSession::recall_json(const std::string& purpos
   for (const auto& [folder, mark] : marks_of(job)) *text = replace_all(*text, mark, folder);
   const auto cached = from_json<CachedCompile>(*text);
   if (!watch_.still_holds(cached.basis)) return std::nullopt;
-  if (cached.basis.has_hidden_search && digest_of_preprocessed(job) != cached.preprocessed) return std::nullopt;
+  if (cached.basis.has_hidden_search && digest_of_preprocessed(job) != cached.preprocessed)
+    return std::nullopt;
   return cached.result;
 }
 
@@ -258,7 +268,8 @@ void CompileSession::remember_json(const std::string& purpose, const CompileJob&
 
 Strings CompileSession::cache_key(const std::string& purpose, const CompileJob& job) {
   // A temporary tree is called $ROCM_PATH in a result, and any other by its path.
-  const std::string tree = compiler_.origin().empty() ? compiler_.identity().shown_program : compiler_.origin();
+  const std::string tree =
+      compiler_.origin().empty() ? compiler_.identity().shown_program : compiler_.origin();
   Strings key{purpose, compiler_.identity().setup, tree, job.directory, job.source, job.program};
   if (job.is_from_host) key.push_back(host_compiler_digest(job));
   append(key, job.flags);
@@ -284,7 +295,8 @@ std::string CompileSession::host_compiler_digest(const CompileJob& job) {
   std::string& digest = host_compiler_digests_[job.program + " " + language];
   if (!digest.empty()) return digest;
 
-  const ProcessResult result = run({job.directory, {"-###", "-E", "-x", language}, "/dev/null", job.program, true}, {});
+  const ProcessResult result =
+      run({job.directory, {"-###", "-E", "-x", language}, "/dev/null", job.program, true}, {});
   Strings parts = words(with_marks(result.err, marks_of(job)), " \n\"");
   std::erase_if(parts, [](const std::string& word) { return has(word, "-compilation-dir"); });
   Strings programs{job.program};

@@ -44,13 +44,14 @@ VerboseOutput read_verbose_output(std::string_view printed) {
       open_list = nullptr;
     } else if (open_list) {
       open_list->emplace_back(trim(line));
-    } else if (line.starts_with("ignoring ") && has(line, " directory \"")) {
+    } else if (line.starts_with("ignoring nonexistent directory \"")) {
       const std::string_view quoted = after(line, "\"");
       output.trace.ignored_folders.emplace_back(quoted.substr(0, quoted.rfind('"')));
     } else if (line.starts_with(" \"") && has(line, " -cc1 ")) {
       append(output.trace.files, linked_bitcode(line));
     } else if (line.starts_with("Found candidate GCC installation: ")) {
-      add_once(output.trace.gcc_folders, fs::path(after(line, ": ")).lexically_normal().parent_path().native());
+      add_once(output.trace.gcc_folders,
+               fs::path(after(line, ": ")).lexically_normal().parent_path().native());
     } else if (!any_wildcard_match(banners, line)) {
       output.messages.append(line).push_back('\n');
     }
