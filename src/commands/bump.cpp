@@ -103,7 +103,8 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
   const Manifest before = needing_old_release(
       [&] { return old_release(request, old, prepared.whole.tree, old_staging, options); });
   RecipeTrial trial = try_recipe(bumped, prepared, chosen_outputs(bumped), staging, work.path(), options);
-  const DiffScope scope = scope_of(&old, before, trial.whole);
+  DiffScope scope = scope_of(&old, before, trial.whole);
+  scope.compiles_sources = true;
   Diff diff = compare_releases(before, trial.whole, scope);
   keep_new_project_errors(trial, old, diff.changes, options);
   trial.examinations.push_back({diff.results});

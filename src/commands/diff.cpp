@@ -49,7 +49,9 @@ Strings builtins_of_recipe(const Recipe& recipe) {
 std::optional<Strings> builtins_in_use(const DiffScope& scope, const Recipe* recipe) {
   if (scope.only_users) {
     Strings names;
-    for (const UserSource& source : scope.users.sources) append(names, source.names);
+    for (const UserSource& source : scope.users.sources) {
+      for (const auto& [name, line] : source.names) names.push_back(name);
+    }
     return names;
   }
   if (recipe) return builtins_of_recipe(*recipe);

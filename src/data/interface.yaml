@@ -25,6 +25,11 @@ headers:
   defines: [__HIP_PLATFORM_AMD__, ROCBLAS_BETA_FEATURES_API]
   # Macros that users define themselves. It is a break when the headers stop testing one.
   switches: [__HIP_PLATFORM_HCC__, __HIP_PLATFORM_NVCC__]
+  # A header that tests one of these is also read as GPU code.
+  gpu-macros: [__HIP__, __HIPCC__, __HIP_DEVICE_COMPILE__, __HIP_CLANG_ONLY__, __AMDGCN__, __AMDGPU__]
+  # Macros that headers test, but that a user of ROCm on Linux does not define to get more of the API.
+  never-opted-in: ["_*", "WIN*", "*_WIN*", "*DOXYGEN*", "*CUDA*", "*NVCC*", "*DEBUG*", "*_EXPORT*", "*_STATIC_*", "*_BUILD*",
+                   "*INTERNAL*", "*_NO_DEPRECATED*", "*ENDIAN*", SWIG, RC_INVOKED]
 
 # Users find these by their paths, as they do headers, packages and libraries. Links are not followed.
 public-paths:
@@ -35,6 +40,12 @@ public-paths:
 private-libraries: ["**/rocm_sysdeps/**", "**/llvm/lib/**", "lib/llvm-*/**", "lib/host-math/**", "lib/rdc/grpc/**"]
 public-among-private: ["libomp*", "libgomp*", "libiomp*", "libclang_rt.*"]
 
+# The user's files, beside C, C++ and CMake, that are searched for the release's names. Matched in lower case.
+other-languages:
+  ["*.rs", "*.py", "*.pyx", "*.pxd", "*.jl", "*.go", "*.zig", "*.f", "*.f9[05]", "*.f0[38]", "*.cs", "*.java", "*.kt", "*.scala",
+   "*.swift", "*.nim", "*.hs", "*.hsc", "*.ml", "*.lua", "*.rb", "*.js", "*.ts", "*.ex", "*.chpl", "*.odin", "*.mojo", "*.lisp",
+   "*.sh", "*.bzl", "*.bazel", "*.mk", makefile, meson.build, configure.ac]
+
 # Where find_package() and pkg-config look, given the release as a prefix.
 cmake-packages: ["lib/cmake/*/*", "lib64/cmake/*/*", "lib/*/cmake/*/*", "lib/*/cmake/*", "share/cmake/*/*", "share/*/cmake/*",
                  "lib/llvm/lib/cmake/*/*"]
@@ -42,7 +53,8 @@ pkgconfig-packages: ["lib/pkgconfig/*.pc", "lib64/pkgconfig/*.pc", "lib/*/pkgcon
 
 names:
   # Matched against each part of a qualified name.
-  private: [detail, details, internal, impl, "*_impl", "*_detail", "_[a-z]*", "__hip_internal", "__ockl_*", "__ocml_*", "__llvm_*"]
+  private: [detail, details, internal, impl, "*_impl", "*_detail", "_[a-z]*", "__hip_internal", "__hip_builtin_*", "__HIP_*",
+            "__ockl_*", "__ocml_*", "__llvm_*"]
   bookkeeping-macros:
     ["_*", "*VERSION*", "*Version*", "*_version*", "*_MAJOR", "*_MINOR", "*_PATCH", "*_TWEAK", "*_SUFFIX", "*_EXPORT", "*DEPRECATED*", "*_H",
      "*_H_", "*_HPP", "*_HPP_", "*_INCLUDED", "*_INCLUDED_"]
@@ -53,7 +65,12 @@ names:
   # Fields and constants that only hold space. Matched in lower case.
   reserved: ["*reserved*", "*padding*", "pad", "pad[0-9_]*", "_pad*", "unused*"]
   # An enumerator of such a name marks the end of its enum, if none is greater or another has its value.
-  end-markers: ["*_LAST", "*_LAST_*", "*_COUNT", "*_END", "*_NUMBER", "*_NUM_*", "*Count", "*[a-z]Num[A-Z]*"]
+  end-markers: ["*_LAST", "*_LAST_*", "*_COUNT", "*_END", "*_NUMBER", "*_NUM_*", "*Count", "*[a-z]Num[A-Z]*",
+                "*_NUM", "*_RANGE", "*_SENTINEL", "*Last", "*Range"]
+  # What a linker or compiler adds to a library for its own use.
+  tool-symbols:
+    [_init, _fini, _edata, _end, __bss_start, "__start_*", "__stop_*", "__hip_cuid_*", "__hip_fatbin*", "__hip_gpubin_handle*",
+     "__omp_offloading_*", ".gomp_critical_user_*", "__odr_asan*", "__gcov*", "__llvm_profile_*"]
 
 # All that a header may take from the host, beside the C++ library and the parser's own headers: the C
 # library and the kernel's interface.

@@ -35,7 +35,7 @@ const Strings& names_of(DifferenceKind /*tag*/) {
 }
 
 void set_breaking(Difference& change, bool breaking) {
-  const Effect effect = change.effect.value_or(traits_of(change.kind).effect);
+  const Effect effect = effect_of(change);
   change.breaking = breaking;
   change.effect = breaking && effect != Effect::none ? std::optional(effect) : std::nullopt;
   change.same_soname = change.same_soname && change.effect == Effect::silent;

@@ -78,11 +78,12 @@ struct Difference {
   // Of a silent change: binaries that were built for the old release still load the library.
   bool same_soname = false;
   Strings needed_by;  // the user's binaries and sources that it reaches
-  Strings used_at;    // for each of those sources, "file:line" of the first use
+  Strings used_at;    // for each of those sources, "file:line" of the first use, or "file"
   // The judge sets these two.
   std::string waived;  // the waiver's reason
   bool in_baseline = false;
 
+  bool reaches_binary() const { return needed_by.size() > used_at.size(); }
   // Whether the user has yet to deal with it.
   bool is_open_break() const { return breaking && waived.empty() && !in_baseline; }
 
@@ -117,6 +118,13 @@ constexpr std::string_view compiler_group = "clang";
 // The `name` of the toolchain-changed difference for clang's own headers and libraries.
 constexpr std::string_view resource_directory_part = "clang resource directory";
 
+// The `summary` of the path-removed difference for a library that the user opens with dlopen.
+constexpr std::string_view opened_name_summary = "your code opens it by this name";
+
+// What it means for code that it reaches, whether or not it reaches any.
+inline Effect effect_of(const Difference& change) {
+  return change.effect.value_or(traits_of(change.kind).effect);
+}
 // Sets `breaking`, and the effect that goes with it.
 void set_breaking(Difference& change, bool breaking);
 // Breaking changes first, and among them the silent ones under an unchanged SONAME. Then by kind.
@@ -127,9 +135,9 @@ std::string describe(const Difference& change);
 Finding finding_of(const Difference& change);
 bool is_about_change(const Finding& finding);
 
-// A header, a folder of headers or a declaration that could not be compared.
+// A header, a folder of headers, a declaration, or all that is behind an opt-in macro.
 struct NotCompared {
-  enum class Kind { header, folder, declaration };
+  enum class Kind { header, folder, declaration, macro };
 
   std::string name;
   std::string reason;
@@ -142,7 +150,7 @@ struct NotCompared {
   }
 };
 constexpr auto names_of(NotCompared::Kind /*tag*/) {
-  return std::to_array<std::string_view>({"header", "folder", "declaration"});
+  return std::to_array<std::string_view>({"header", "folder", "declaration", "macro"});
 }
 
 }  // namespace rocroot

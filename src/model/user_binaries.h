@@ -25,21 +25,45 @@ struct OwnDeclarations {
   std::set<std::string> structs;   // those with no base class
   NamesByName aliases;             // a typedef, macro or derived class, with the names that it is made of
   std::map<std::string, std::vector<MemberAccess>> accesses_by_member;
-  std::set<std::string> plain_names;  // the identifiers that it uses other than after `.` or `->`
+  std::set<std::string> plain_names;   // the identifiers that it uses other than after `.` or `->`
+  std::set<std::string> names_in_std;  // those that it uses after `std::`
+  bool uses_all_of_std = false;        // it has `using namespace std`
 };
 
-// A C, C++, HIP or CMake file.
+// A call of CMake's find_package().
+struct PackageRequest {
+  std::string name;
+  std::string version;  // as written, such as "6.4", "6...<8" or "${ROCM_VERSION}"; it may be empty
+  bool is_exact = false;
+  int line = 0;
+};
+
+// A file of the user's that is read as text.
 struct UserSource {
+  enum class Kind {
+    c,
+    cxx,
+    cmake,
+    other,   // bindings in another language, or a build script
+    binary,  // only the strings of a program or library that calls dlopen
+  };
+  // Words, each with the line on which it first stands.
+  using Words = std::map<std::string, int, std::less<>>;
+
   std::string path;
+  Kind kind = Kind::cxx;
   bool is_header = false;
-  bool is_c = false;            // and not C++
-  std::set<std::string> names;  // the identifiers in its code
+  Words names;    // its identifiers
+  Words strings;  // what may name a file, a library or a symbol to look up
   OwnDeclarations own;
   Strings includes;
   Strings quoted_includes;  // those of them that are written with quotes, as the user's own headers are
-  // Of a CMake file, in lower case: all its words, and the packages that it asks for with a version.
-  std::set<std::string> cmake_words;
-  std::set<std::string> versioned_packages;
+
+  Words cmake_words;  // in lower case
+  std::vector<PackageRequest> package_requests;
+  std::map<std::string, std::string> cmake_variables;
+
+  bool is_c_or_cxx() const { return kind == Kind::c || kind == Kind::cxx; }
 };
 
 using UserSources = std::vector<UserSource>;

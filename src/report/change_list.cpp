@@ -264,6 +264,17 @@ void describe_breaking_changes(Document& document, const Differences& changes, c
         "something else");
 }
 
+void describe_changes_by_place(Document& document, const Differences& changes, const std::string& title,
+                               const Style& style) {
+  if (!changes.empty()) document.heading(title, Tone::warning);
+  for (const Difference& change : changes) {
+    Phrases line = change_phrases(change, style);
+    line.push_back({fmt::format(": {}, at {}", change.summary.empty() ? name_of(change.kind) : change.summary,
+                                join_some(change.used_at, style.most(3)))});
+    document.item(line);
+  }
+}
+
 void describe_waived_changes(Document& document, const Differences& changes, const Style& style) {
   const ChangeRun waived =
       changes_where(changes, [](const Difference& each) { return !each.waived.empty(); });
@@ -278,7 +289,10 @@ void describe_other_changes(Document& document, const Differences& changes, cons
   const ChangeRun others = changes_where(changes, [](const Difference& each) { return !each.breaking; });
   if (others.empty()) return;
   document.heading("Other changes");
-  for (const ChangeRun& run : runs_by(others, [](const Difference& change) { return change.kind; })) {
+  const auto kind_and_use = [](const Difference& change) {
+    return std::pair(change.kind, change.needed_by.empty());
+  };
+  for (const ChangeRun& run : runs_by(others, kind_and_use)) {
     if (style.verbose) {
       for (const ChangeRun& part : by_library(run)) {
         const std::string& library = part[0]->library;
@@ -289,8 +303,10 @@ void describe_other_changes(Document& document, const Differences& changes, cons
     Phrases line = label_phrases(*run[0], false);
     const bool is_of_libraries = !run[0]->library.empty() && run[0]->name != run[0]->library;
     const bool is_by_folder = traits_of(run[0]->kind).listing == Listing::by_folder;
-    const bool is_counted = run.size() > most_named && (is_of_libraries || is_by_folder);
+    const bool is_counted =
+        run.size() > most_named && run[0]->needed_by.empty() && (is_of_libraries || is_by_folder);
     append(line, is_counted ? count_phrases(run) : list_phrases(items_of(run, style), usual_list_width));
+    append(line, users_phrases(run, style));
     document.item(line);
   }
 }

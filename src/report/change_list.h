@@ -10,6 +10,9 @@ namespace rocroot {
 // First the silent changes under an unchanged SONAME, and then the rest by library, under `title`.
 void describe_breaking_changes(Document& document, const Differences& changes, const std::string& title,
                                const Style& style);
+// A line for each change, with the files and lines that use it.
+void describe_changes_by_place(Document& document, const Differences& changes, const std::string& title,
+                               const Style& style);
 void describe_waived_changes(Document& document, const Differences& changes, const Style& style);
 // One line for each kind of change that is not breaking.
 void describe_other_changes(Document& document, const Differences& changes, const Style& style);

@@ -52,16 +52,19 @@ void add_section(Document& document, const char* title, const Lines& lines, cons
   document.items(lines, style.most(12));
 }
 
+Lines source_lines(const BumpSummary& bump) {
+  const char* trust = bump.pin == PinTrust::checked ? "which matches the pin given" : "taken on first use";
+  return {{{fmt::format("{} -> {}", bump.from.file, bump.to.file)}},
+          {{fmt::format("sha256 {}, {}", bump.to.sha256, trust)}}};
+}
+
 // What a reviewer of a bump looks for in any release. The changes that it shows are taken out of `changes`.
 Document release_sections(const BumpResult& result, Differences& changes, const Style& style) {
-  const BumpSummary& bump = result.bump;
   Lines clang = take_changes(
       changes, [](const Difference& change) { return change.name == resource_directory_part; }, style);
   append(clang, edit_lines(result.edits, {"shim-clang"}));
 
-  const char* trust = bump.pin == PinTrust::checked ? "which matches the pin given" : "taken on first use";
-  Lines source{{{fmt::format("{} -> {}", bump.from.file, bump.to.file)}},
-               {{fmt::format("sha256 {}, {}", bump.to.sha256, trust)}}};
+  Lines source = source_lines(result.bump);
   append(source, take_kind(changes, DifferenceKind::toolchain_changed, style));
 
   Lines sonames = take_kind(changes, DifferenceKind::soname_changed, style);
@@ -92,6 +95,54 @@ size_t count_breaking(const Differences& changes) {
   return count_where(changes, [](const Difference& change) { return change.is_open_break(); });
 }
 
+void describe_trial(Document& document, const BumpResult& result, const Style& style) {
+  describe_findings(document, result.verdict.findings, style);
+  describe_builtins(document, result.probes, style);
+  describe_kernels(document, result.probes.kernels, style);
+}
+
+Document release_page(const BumpResult& result, const Style& style) {
+  Differences changes = result.changes;
+  const Document release = release_sections(result, changes, style);
+  Document document;
+  describe_trial(document, result, style);
+  describe_breaking_changes(document, changes, "Changes that can break code which uses the outputs", style);
+  describe_waived_changes(document, changes, style);
+  document.add(release);
+  describe_other_changes(document, changes, style);
+  return document;
+}
+
+// With a project, the user has said what matters. The rest of the release is only counted.
+Document project_page(const BumpResult& result, const Style& style) {
+  Differences silent;
+  Differences used;
+  Differences unused;
+  for (const Difference& change : result.changes) {
+    const bool is_silent =
+        change.is_open_break() && change.effect == Effect::silent && !change.used_at.empty();
+    (is_silent ? silent : change.needed_by.empty() ? unused : used).push_back(change);
+  }
+  Document document;
+  describe_changes_by_place(
+      document, silent, "Silent changes that your sources use: they compile, and mean something else", style);
+  describe_trial(document, result, style);
+  describe_breaking_changes(document, used, "Other changes that reach your code", style);
+  describe_waived_changes(document, used, style);
+  describe_other_changes(document, used, style);
+
+  Lines source = source_lines(result.bump);
+  const auto is_version = [](const Difference& change) {
+    return change.kind == DifferenceKind::toolchain_changed && !has(change.name, " ");
+  };
+  append(source, take_changes(unused, is_version, style));
+  source.push_back({{fmt::format("{} ({} breaking) in the release; --verbose lists them",
+                                 counted(unused.size(), "other change"), count_breaking(unused))}});
+  document.heading("Source");
+  document.items(source, source.size());
+  return document;
+}
+
 }  // namespace
 
 Document lay_out(const DiffResult& result, const Style& style) {
@@ -113,16 +164,8 @@ Document lay_out(const DiffResult& result, const Style& style) {
 }
 
 Document lay_out(const BumpResult& result, const Style& style) {
-  Differences changes = result.changes;
-  const Document release = release_sections(result, changes, style);
-  Document document;
-  describe_findings(document, result.verdict.findings, style);
-  describe_builtins(document, result.probes, style);
-  describe_kernels(document, result.probes.kernels, style);
-  describe_breaking_changes(document, changes, "Changes that can break code which uses the outputs", style);
-  describe_waived_changes(document, changes, style);
-  document.add(release);
-  describe_other_changes(document, changes, style);
+  const bool is_for_project = !result.probes.projects.empty() && !style.verbose;
+  Document document = is_for_project ? project_page(result, style) : release_page(result, style);
   describe_gaps(document, result, style);
 
   constexpr std::array outcomes{"the recipe works on the new release", "the new release breaks this recipe",
@@ -131,7 +174,9 @@ Document lay_out(const BumpResult& result, const Style& style) {
       fmt::format("{} ({}). The release has {}", outcomes[static_cast<size_t>(result.verdict.result)],
                   join(finding_counts(result.verdict)), counted(result.changes.size(), "change"));
   const size_t breaking = count_breaking(result.changes);
-  if (breaking > 0) summary += fmt::format(", of which {} can reach code that uses the outputs", breaking);
+  if (breaking > 0 && !is_for_project) {
+    summary += fmt::format(", of which {} can reach code that uses the outputs", breaking);
+  }
   return with_verdict(document, result.verdict.result, summary, style);
 }
 

@@ -206,7 +206,8 @@ SourceTree read_folder_source(const Source& source, const ReadOptions& options) 
         fmt::format(
             "the folder {} is not as it was pinned: sha256 mismatch\n    expected {}\n    got      {}",
             printable(source.location), source.sha256, result.sha256),
-        "if it was meant to change, pin it again with `rocroot bump RECIPE --url FOLDER --write`");
+        "if it was meant to change, pin it again with `rocroot bump RECIPE --url FOLDER --against OUTPUT "
+        "--write`");
   }
   return result;
 }

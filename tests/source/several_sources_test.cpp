@@ -154,7 +154,11 @@ TEST_CASE("bump pins a folder again after it was upgraded in place") {
   box.write("rocm/share/version", "old");
   box.sh("rocroot init rocm; rocroot build rocroot.yaml");
   box.write("rocm/share/version", "new");
-  REQUIRE_EXIT(box.run("rocroot bump rocroot.yaml --url rocm --write && rocroot build rocroot.yaml"), 0);
+  CHECK_HAS(box.run("rocroot bump rocroot.yaml --url rocm").err, "--against");
+  REQUIRE_EXIT(
+      box.run(
+          "rocroot bump rocroot.yaml --url rocm --against out/sysroot --write && rocroot build rocroot.yaml"),
+      0);
   CHECK(box.read("out/sysroot/share/version") == "new");
 }
 

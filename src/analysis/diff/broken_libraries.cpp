@@ -28,7 +28,7 @@ Candidates find_broken_libraries(Comparison& comparison) {
           .name = name,
           .library = pair ? name : "",
           .summary = "cannot load without " + join_some(lacking, 3)},
-         Exposure{.is_private = !public_files.contains(path), .paths = {old_path}, .loaded = {old_path}}});
+         Use{.is_private = !public_files.contains(path), .paths = {old_path}, .loaded = {old_path}}});
   }
   return found;
 }

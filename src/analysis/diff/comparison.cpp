@@ -7,6 +7,7 @@
 #include "base/containers.h"
 #include "base/parallel.h"
 #include "model/api/public_interface.h"
+#include "model/facts/host.h"
 #include "model/facts/library_names.h"
 
 namespace rocroot {
@@ -66,24 +67,55 @@ Comparison::Comparison(const Manifest& old_manifest, const Manifest& new_manifes
       old(old_manifest, interfaces.old),
       fresh(new_manifest, interfaces.fresh),
       pairs(pair_libraries(old.tree, fresh.tree)),
-      new_load_faults(find_new_load_faults(old.analysis, fresh.analysis)) {
-  if (old.api) find_libraries_of_headers();
+      new_load_faults(find_new_load_faults(old.analysis, fresh.analysis)),
+      source_names(scope.users.sources) {
+  if (!old.api) return;
+  readings.push_back({*old.api, *fresh.api});
+  for (const OtherReading& other : interfaces.other_readings)
+    readings.push_back({other_indexes_.emplace_back(*other.old), other_indexes_.emplace_back(*other.fresh),
+                        other.is_for_gpu});
+  find_libraries_of_headers();
 }
 
 bool Comparison::keeps_soname(const LibraryPair& pair) const {
   if (!pair.old || !pair.fresh) return false;
   const ElfFacts& was = old.elf_at(*pair.old);
   const ElfFacts& now = fresh.elf_at(*pair.fresh);
-  if (was.soname == now.soname) return true;
+  if (!was.soname.empty()) return was.soname == now.soname;
   // A library that had no SONAME went by its file name, in which a build suffix does not count.
-  return was.soname.empty() &&
-         without_build_suffix(soname_of(*pair.old, was)) == without_build_suffix(soname_of(*pair.fresh, now));
+  return without_build_suffix(pair.old->name()) == without_build_suffix(soname_of(*pair.fresh, now)) ||
+         (now.soname.empty() && resolve(fresh.tree, pair.fresh->sibling(pair.old->name())).is_file());
 }
 
 const LibraryPair* Comparison::exporter_of(const std::string& symbol) const {
   if (exporters_.empty()) index_exports();
   const auto* exporter = lookup(exporters_, symbol);
   return exporter ? *exporter : nullptr;
+}
+
+UserSource::Words Comparison::symbols_used_by(const UserSource& source) const {
+  UserSource::Words symbols;
+  for (const auto& [name, line] : source.names) {
+    if (source.kind == UserSource::Kind::cmake || !exporter_of(name) || host_may_define({}, name)) continue;
+    if (source.is_c_or_cxx() ? !source_names.is_own_variable(source, name) : is_distinctive_name(name))
+      symbols.emplace(name, line);
+  }
+  std::set<const LibraryPair*> opened;
+  for (const auto& [text, line] : source.strings) opened.insert(library_named(text));
+  opened.erase(nullptr);
+  for (const auto& [text, line] : source.strings) {
+    if (opened.contains(exporter_of(text))) symbols.emplace(text, line);
+  }
+  return symbols;
+}
+
+const LibraryPair* Comparison::library_named(std::string_view text) const {
+  const std::string_view name = text.substr(text.rfind('/') + 1);
+  if (!is_library_name(name)) return nullptr;
+  return first_where(pairs, [&](const LibraryPair& pair) {
+    return is_public_old_library(pair) && pair.name == library_identity(name) &&
+           resolve(old.tree, pair.old->sibling(name)).is_file();
+  });
 }
 
 void Comparison::index_exports() const {
@@ -137,6 +169,11 @@ bool exports_symbol(const ElfFacts& elf, const std::string& symbol) {
   return any_of(elf.exports, [&](const ExportGroup& group) {
     return std::binary_search(group.names.begin(), group.names.end(), symbol);
   });
+}
+
+bool is_distinctive_name(std::string_view name) {
+  constexpr size_t shortest = 6;
+  return name.size() >= shortest && (has(name, "_") || lower(name.substr(1)) != name.substr(1));
 }
 
 std::string component_of_header(const std::string& header) {

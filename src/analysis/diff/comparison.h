@@ -1,11 +1,14 @@
 // Two releases side by side, with what several kinds of difference need to know about them.
 #pragma once
 
+#include <deque>
+
 #include "analysis/analysis.h"
 #include "analysis/diff/api/api_index.h"
 #include "analysis/diff/diff.h"
-#include "analysis/diff/exposure.h"
 #include "analysis/diff/library_pairs.h"
+#include "analysis/diff/source_names.h"
+#include "analysis/diff/use.h"
 
 namespace rocroot {
 
@@ -26,6 +29,13 @@ struct ComparedRelease {
   std::set<TreePath> public_files();
 };
 
+// The headers of both releases, as one kind of compile sees them.
+struct ApiPair {
+  const ApiIndex& old;
+  const ApiIndex& fresh;
+  bool is_for_gpu = false;
+};
+
 class Comparison {
  public:
   Comparison(const Manifest& old_manifest, const Manifest& new_manifest, const Interfaces& interfaces,
@@ -36,11 +46,19 @@ class Comparison {
   ComparedRelease fresh;
   const std::vector<LibraryPair> pairs;
   const Findings new_load_faults;
+  const SourceNames source_names;
+  // The usual compile for the host comes first. Empty if the headers were not read.
+  std::vector<ApiPair> readings;
 
   // Whether binaries that were built for the old library load the new one.
   bool keeps_soname(const LibraryPair& pair) const;
   // The public library of the old tree that exports a symbol, or null.
   const LibraryPair* exporter_of(const std::string& symbol) const;
+  // The old release's symbols that a source calls, or looks up in a library that it opens, each with its
+  // line.
+  UserSource::Words symbols_used_by(const UserSource& source) const;
+  // The old library whose file or link has the name that this string ends in, or null.
+  const LibraryPair* library_named(std::string_view text) const;
   // The library that a header of the old release describes, or null: the one that exports most of the
   // functions in it, or else most of those in its folder, or else the one named like its folder.
   const LibraryPair* library_of_header(const std::string& header) const;
@@ -51,12 +69,15 @@ class Comparison {
   void find_libraries_of_headers();
   void index_exports() const;
 
+  std::deque<ApiIndex> other_indexes_;
   std::map<std::string, const LibraryPair*> by_header_;
   std::map<std::string, const LibraryPair*> by_folder_;
   mutable std::unordered_map<std::string_view, const LibraryPair*> exporters_;  // made on first use
 };
 
 bool exports_symbol(const ElfFacts& elf, const std::string& symbol);
+// Such as hipMalloc or RSMI_OK. A file in an unknown language may use a plainer word for anything.
+bool is_distinctive_name(std::string_view name);
 // "rocblas" for both "rocblas/internal/rocblas-types.h" and "rocblas.h".
 std::string component_of_header(const std::string& header);
 

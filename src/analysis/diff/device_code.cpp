@@ -48,7 +48,7 @@ std::map<std::string, RowSuccessor> row_successors(const Comparison& comparison)
   return successors;
 }
 
-Exposure using_row(const Tree& tree, const DeviceRow& row) {
+Use using_row(const Tree& tree, const DeviceRow& row) {
   // A row for archives whose library is absent has a name in place of a path.
   const bool is_in_tree = tree.find(row.path) != nullptr;
   if (!is_in_tree) return {};
@@ -78,8 +78,7 @@ Candidates compare_device_code(Comparison& comparison) {
                       .library = successor.library,
                       .summary = summary}};
       const auto is_served_by_it = [&](const Target& wanted) { return code_is_relevant(target, wanted); };
-      if (named.empty() || any_of(named, is_served_by_it))
-        loss.exposure = using_row(comparison.old.tree, was);
+      if (named.empty() || any_of(named, is_served_by_it)) loss.use = using_row(comparison.old.tree, was);
       found.push_back(std::move(loss));
     }
     for (const Target& target : lost_processors(now, was.targets, named))

@@ -1,10 +1,10 @@
-// Runs the function of each kind of difference, and has the audience weigh what they find.
+// Runs the function of each kind of difference, and weighs what they find by what the user uses.
 #include "analysis/diff/diff.h"
 
 #include "analysis/diff/api/api_coverage.h"
 #include "analysis/diff/api/c_symbols.h"
-#include "analysis/diff/audience.h"
 #include "analysis/diff/symbol_clash.h"
+#include "analysis/diff/used_by.h"
 #include "analysis/judge/judge.h"
 #include "base/containers.h"
 #include "model/user_layer.h"
@@ -37,17 +37,21 @@ Diff diff_with_users_in_place(const Manifest& old, const Manifest& fresh, Interf
                               const DiffScope& scope) {
   interfaces.old.api = with_c_symbols(interfaces.old.api, old.tree, fresh.tree);
   interfaces.fresh.api = with_c_symbols(interfaces.fresh.api, fresh.tree, old.tree);
+  for (OtherReading& reading : interfaces.other_readings) {
+    reading.old = with_c_symbols(reading.old, old.tree, fresh.tree);
+    reading.fresh = with_c_symbols(reading.fresh, fresh.tree, old.tree);
+  }
   Comparison comparison(old, fresh, interfaces, scope);
-  const Audience audience(comparison);
-  Diff diff{.not_compared = find_not_compared(comparison), .load_faults = load_faults_in_scope(comparison)};
+  const UsedBy used_by(comparison);
+  Diff diff{.not_compared = find_not_compared(comparison, interfaces),
+            .load_faults = load_faults_in_scope(comparison)};
   for (const DifferenceFinder find : difference_finders()) {
-    for (Candidate& candidate : find(comparison))
-      diff.changes.push_back(audience.weigh(std::move(candidate)));
+    for (Candidate& candidate : find(comparison)) diff.changes.push_back(used_by.weigh(std::move(candidate)));
   }
   sort_differences(diff.changes);
   diff.results.add(check_symbol_clashes(comparison));
   diff.results.add(check_api_coverage(comparison, interfaces, diff.not_compared));
-  diff.results.add(audience.check_fit());
+  diff.results.add(used_by.check_fit());
   return diff;
 }
 

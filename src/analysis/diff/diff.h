@@ -1,8 +1,8 @@
 // Compares two releases, and says which changes break whom.
 //
 // Each row of model/differences.def names a function that finds changes of its kind. Such a function does not
-// decide what is breaking. It says what a user must use to be reached by each change (exposure.h), and the
-// audience (audience.h) holds that against what this user is known to use.
+// decide what is breaking. It says what a user must use to be reached by each change (use.h), and
+// used_by.h holds that against what this user is known to use.
 #pragma once
 
 #include <set>
@@ -29,6 +29,8 @@ struct DiffScope {
   UserCode users;
   bool only_users = false;  // nothing counts but what reaches `users`
   std::optional<RecipeUse> recipe;
+  // The command also compiles the sources, so their text is not asked what only a compiler can tell.
+  bool compiles_sources = false;
 };
 
 struct Diff {

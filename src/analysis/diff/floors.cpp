@@ -1,7 +1,6 @@
 // Finds the versions of glibc and the C++ runtime that the new release asks of the host and the old did not.
 // Only the files that the user ships count: those that their binaries load, or else their recipe's outputs.
 #include "analysis/diff/comparison.h"
-#include "analysis/diff/source_names.h"
 #include "base/containers.h"
 #include "model/api/public_interface.h"
 
@@ -11,12 +10,9 @@ namespace {
 // The libraries whose functions the user's sources call, and those that their binaries name in NEEDED.
 std::set<const LibraryPair*> linked_by_users(Comparison& comparison) {
   std::set<const LibraryPair*> linked;
-  const SourceNames names(comparison.scope.users.sources);
   for (const UserSource& source : comparison.scope.users.sources) {
-    for (const std::string& name : source.names) {
-      const LibraryPair* pair = comparison.exporter_of(name);
-      if (pair && !names.is_own_variable(source, name)) linked.insert(pair);
-    }
+    for (const auto& [symbol, line] : comparison.symbols_used_by(source))
+      linked.insert(comparison.exporter_of(symbol));
   }
   for (const LibraryPair& pair : comparison.pairs) {
     if (!pair.old) continue;
@@ -83,7 +79,7 @@ Candidates compare_floors(Comparison& comparison) {
     if (!old_floor.empty() && !is_met_by_every_host(family, floor) &&
         !is_allowed_by_recipe(comparison.scope, family, floor)) {
       const std::vector<TreePath> paths(old_files.begin(), old_files.end());
-      rise.exposure = Exposure{.paths = paths, .loaded = paths};
+      rise.use = Use{.paths = paths, .loaded = paths};
     }
     found.push_back(std::move(rise));
   }

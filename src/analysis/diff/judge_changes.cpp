@@ -5,8 +5,17 @@ namespace {
 
 // A lost library or symbol is not among these, since the audit of the outputs finds that.
 bool goes_unnoticed_by_loader(const Difference& change) {
+  if (change.summary == opened_name_summary) return true;
   if (change.kind == DifferenceKind::api_changed) return change.effect != Effect::rebuild;
   return change.effect == Effect::silent;
+}
+
+// The compiler and the link check decide the rest of what a project needs.
+bool stops_configuring(const Difference& change) {
+  const bool is_about_package =
+      change.kind == DifferenceKind::package_removed || change.kind == DifferenceKind::package_changed;
+  // The build machine may well have what a package has started to need.
+  return is_about_package && !change.used_at.empty() && !change.summary.starts_with("needs ");
 }
 
 // A change that breaks the recipe is a finding of the check whose promise it breaks.
@@ -18,7 +27,10 @@ Finding finding_in_scope(const Difference& change, const DiffScope& scope) {
     finding.check = Check::required;
     finding.path = change.name;
     finding.hint = "supply what it lacks, or waive this if every build machine has it";
-  } else if (!change.needed_by.empty() && goes_unnoticed_by_loader(change)) {
+  } else if (stops_configuring(change)) {
+    finding.check = Check::project;
+    finding.hint = "CMake no longer configures the project; change " + join_some(change.used_at, 3);
+  } else if (change.reaches_binary() && goes_unnoticed_by_loader(change)) {
     finding.check = Check::used_by;
     finding.hint = "build them for the new release, and then waive this; ld.so does not notice such a change";
   }

@@ -9,7 +9,7 @@ namespace {
 
 // Reaches those who link to the library. One that they load only through another library may come and go,
 // as long as that other library loads.
-Exposure linking_to(const TreePath& library) {
+Use linking_to(const TreePath& library) {
   return {.is_private = is_private_library(library), .paths = {library}, .linked = library};
 }
 
@@ -27,9 +27,9 @@ Candidate library_move(Comparison& comparison, const LibraryPair& pair) {
   const bool left_a_link =
       comparison.fresh.analysis.loader.module_at(pair.old->sibling(old_soname)) != nullptr;
   if (strands_another) {
-    move.exposure = Exposure{.paths = {*pair.old}, .loaded = {*pair.old}};
+    move.use = Use{.paths = {*pair.old}, .loaded = {*pair.old}};
   } else if (!left_a_link) {
-    move.exposure = linking_to(*pair.old);
+    move.use = linking_to(*pair.old);
   }
   return move;
 }
@@ -54,7 +54,7 @@ void compare_needs(Comparison& comparison, const LibraryPair& pair, Candidates& 
     Candidate loss{{.kind = DifferenceKind::needed_removed, .name = name, .library = pair.name}};
     if (is_opened_instead(comparison, pair, name)) {
       loss.change.summary = "opened with dlopen now, so a runtime that is cut by ldd lacks it";
-      loss.exposure = Exposure{.is_private = is_private_library(*pair.old), .paths = {*pair.old}};
+      loss.use = Use{.is_private = is_private_library(*pair.old), .paths = {*pair.old}};
     }
     found.push_back(std::move(loss));
   }
@@ -77,9 +77,15 @@ void compare_kept_library(Comparison& comparison, const LibraryPair& pair, Candi
          linking_to(*pair.old)});
   }
   if (was.machine != now.machine) {
-    Exposure exposure = linking_to(*pair.old);
-    exposure.loaded = {*pair.old};
-    found.push_back({change_of(DifferenceKind::machine_changed, was.machine, now.machine), exposure});
+    Use use = linking_to(*pair.old);
+    use.loaded = {*pair.old};
+    found.push_back({change_of(DifferenceKind::machine_changed, was.machine, now.machine), use});
+  }
+  if (now.executable_stack && !was.executable_stack) {
+    Candidate& stack = found.emplace_back(
+        Candidate{change_of(DifferenceKind::library_broken, "", ""), linking_to(*pair.old)});
+    stack.change.summary = "asks for an executable stack, so glibc 2.41 and later refuse to dlopen it";
+    stack.use->loaded = {*pair.old};
   }
   compare_needs(comparison, pair, found);
 }

@@ -28,7 +28,7 @@ SourceNames::SourceNames(const UserSources& sources) {
       for (const std::string& part : parts) aliases_by_part_[part].insert(alias);
     }
     if (!file.is_header) continue;
-    names_in_headers_.insert(file.names.begin(), file.names.end());
+    for (const auto& [name, line] : file.names) names_in_headers_.insert(name);
     merge_names(variables_in_headers_, file.own.types_of_variables);
   }
 }

@@ -48,7 +48,7 @@ const ExportGroup* definition_in(const Module& module, const std::string& symbol
 }
 
 bool is_replaced_on_purpose(const std::string& symbol) {
-  return is_linker_made(symbol) || is_cxx_library_symbol(symbol) ||
+  return is_tool_made(symbol) || is_cxx_library_symbol(symbol) ||
          host_may_define({"libm.so.6", "libgcc_s.so.1", "libstdc++.so.6"}, symbol);
 }
 

@@ -92,7 +92,7 @@ class SymbolComparison {
       const std::string& name = first_name(before, after);
       const Exports old_versions = take_versions(before, name);
       const Exports new_versions = take_versions(after, name);
-      if (is_linker_made(name)) continue;
+      if (is_tool_made(name)) continue;
       if (keeps_soname_) {
         compare_versions(old_versions, new_versions);
       } else if (new_versions.empty()) {
@@ -150,15 +150,15 @@ class SymbolComparison {
     return change;
   }
 
-  Exposure using_symbol(const Export& symbol) const {
-    Exposure exposure{.is_private = is_internal(symbol),
-                      .paths = {*pair_.old},
-                      .symbols = {{symbol.name()}, *pair_.old, symbol.group->version}};
+  Use using_symbol(const Export& symbol) const {
+    Use use{.is_private = is_internal(symbol),
+            .paths = {*pair_.old},
+            .symbols = {{symbol.name()}, *pair_.old, symbol.group->version}};
     // A C++ name in a source may mean any overload. The headers tell those apart.
     const bool is_c_name = !symbol.name().starts_with("_Z");
-    if (!exposure.is_private && is_c_name && !belongs_to_other_library(symbol.name()))
-      exposure.names.any_of = {symbol.name()};
-    return exposure;
+    if (!use.is_private && is_c_name && !belongs_to_other_library(symbol.name()))
+      use.names.any_of = {symbol.name()};
+    return use;
   }
 
   // Whether the sources that used the symbol still compile, and now link to another one.
@@ -192,7 +192,7 @@ class SymbolComparison {
       // ld.so finds it there, but the linker wants that library named.
       removal.change.summary = "moved to a library that this one loads";
       removal.change.to = soname_of(home->path, *home->elf);
-      removal.exposure->symbols = {};
+      removal.use->symbols = {};
     }
     return removal;
   }
@@ -200,7 +200,7 @@ class SymbolComparison {
   void note_loss_after_new_soname(const Export& symbol) {
     Candidate removal = removal_of(symbol);
     if (removal.change.effect == Effect::rebuild || !symbol.is_default()) return;
-    if (has_headers_ && !is_declared(symbol.name())) removal.exposure->is_private = true;
+    if (has_headers_ && !is_declared(symbol.name())) removal.use->is_private = true;
     found_.push_back(std::move(removal));
   }
 
@@ -228,7 +228,7 @@ class SymbolComparison {
         Candidate loss{change_of(DifferenceKind::symbol_changed, was), using_symbol(was)};
         loss.change.effect = Effect::source;
         loss.change.summary = "no default version, so old binaries load but nothing links";
-        loss.exposure->symbols = {};
+        loss.use->symbols = {};
         found_.push_back(std::move(loss));
       }
     }

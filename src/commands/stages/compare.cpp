@@ -3,6 +3,9 @@
 
 #include "base/containers.h"
 #include "commands/stages/interface.h"
+#include "commands/stages/project_code.h"
+#include "formats/compile_commands/database.h"
+#include "formats/headers/user_source.h"
 #include "source/user_binaries.h"
 #include "transform/outputs/select.h"
 
@@ -42,11 +45,25 @@ RecipeUse recipe_use(const Recipe& recipe, const Manifest& old, const Manifest& 
   return use;
 }
 
-UserCode code_of_recipe(const Recipe& recipe) {
+// A project that has no database here is reported by its own check.
+UserCode code_of_recipe(const Recipe& recipe, const Tree& old) {
   std::vector<fs::path> used_by;
   for (const OutputSpec& output : recipe.outputs) append(used_by, output.used_by);
   sort_unique(used_by);
-  return {read_user_binaries(used_by)};
+  UserCode code{read_user_binaries(used_by)};
+  for (const ProjectRule& rule : projects_of(recipe)) {
+    if (status_of(database_file(rule.commands))) append(code.sources, read_project_sources(rule, old));
+  }
+  return code;
+}
+
+void add_strings_of_binaries(UserCode& code) {
+  const auto has_dlopen = [](const ImportGroup& group) { return contains(group.names, "dlopen"); };
+  for (const auto& [path, entry] : code.binaries.notable()) {
+    if (elf_of(entry) && any_of(elf_of(entry)->imports, has_dlopen))
+      code.sources.push_back(
+          read_strings_of_binary(std::string(path.name()), open_content(*entry.content).bytes()));
+  }
 }
 
 }  // namespace
@@ -54,15 +71,17 @@ UserCode code_of_recipe(const Recipe& recipe) {
 DiffScope scope_of(const Recipe* recipe, const Manifest& old, const Manifest& fresh,
                    const std::vector<fs::path>& used_by, const Targets& targets) {
   DiffScope scope{.targets = targets, .users = read_user_code(used_by), .only_users = !used_by.empty()};
-  if (!recipe) return scope;
-  scope.recipe = recipe_use(*recipe, old, fresh);
-  if (targets.empty()) scope.targets = recipe->targets;
-  if (used_by.empty()) scope.users = code_of_recipe(*recipe);
+  if (recipe) {
+    scope.recipe = recipe_use(*recipe, old, fresh);
+    if (targets.empty()) scope.targets = recipe->targets;
+    if (used_by.empty()) scope.users = code_of_recipe(*recipe, old.tree);
+  }
+  add_strings_of_binaries(scope.users);
   return scope;
 }
 
 Diff compare_releases(const Manifest& old, const Manifest& fresh, const DiffScope& scope) {
-  return diff_trees(old, fresh, scope, read_interfaces(old.tree, fresh.tree));
+  return diff_trees(old, fresh, scope, read_interfaces(old.tree, fresh.tree, scope.users));
 }
 
 }  // namespace rocroot

@@ -1,6 +1,7 @@
 // Gathers a tree's headers and CMake files, and parses them. The result is cached under the files' hashes.
 #include "commands/stages/interface.h"
 
+#include "analysis/diff/api/api_coverage.h"
 #include "base/containers.h"
 #include "base/hash.h"
 #include "base/parallel.h"
@@ -121,14 +122,43 @@ CmakePackages packages_in(const InterfaceFiles& files) {
   });
 }
 
-void read_both_apis(const FilesOfBoth& headers, Interfaces& interfaces) {
+// `key` stands for what `parse` does.
+OtherReading read_both(const FilesOfBoth& headers, Strings key,
+                       const std::function<Api(HeaderTexts)>& parse) {
+  key.push_back(parser_identity());
   const std::array sides{&headers.old, &headers.fresh};
   std::array<std::shared_ptr<const Api>, 2> apis;
-  parallel_for(headers.are_equal() ? 1 : 2, [&](size_t i) {
-    apis[i] = std::make_shared<Api>(parse_cached(*sides[i], {"api", parser_identity()}, read_api));
-  });
-  interfaces.old.api = apis[0];
-  interfaces.fresh.api = apis[1] ? apis[1] : apis[0];
+  parallel_for(headers.are_equal() ? 1 : 2,
+               [&](size_t i) { apis[i] = std::make_shared<Api>(parse_cached(*sides[i], key, parse)); });
+  return {.old = apis[0], .fresh = apis[1] ? apis[1] : apis[0]};
+}
+
+OtherReading read_for_host(const FilesOfBoth& headers, const Strings& macros) {
+  OtherReading reading = read_both(headers, {"host", join(macros)},
+                                   [&](HeaderTexts texts) { return read_api(std::move(texts), macros); });
+  reading.macros = macros;
+  return reading;
+}
+
+OtherReading read_for_gpu(const FilesOfBoth& headers, const Strings& chosen) {
+  OtherReading reading = read_both(headers, {"gpu", join(chosen)},
+                                   [&](HeaderTexts texts) { return read_gpu_api(std::move(texts), chosen); });
+  reading.is_for_gpu = true;
+  return reading;
+}
+
+void read_headers(const FilesOfBoth& headers, const UserCode& users, Interfaces& interfaces) {
+  const OtherReading usual = read_for_host(headers, {});
+  interfaces.old.api = usual.old;
+  interfaces.fresh.api = usual.fresh;
+  if (headers.are_equal()) return;
+
+  const Strings macros = opt_in_macros_of(users, *usual.old, *usual.fresh);
+  if (!macros.empty()) interfaces.other_readings.push_back(read_for_host(headers, macros));
+  Strings gpu_headers = usual.old->gpu_headers;
+  append(gpu_headers, usual.fresh->gpu_headers);
+  sort_unique(gpu_headers);
+  if (!gpu_headers.empty()) interfaces.other_readings.push_back(read_for_gpu(headers, gpu_headers));
 }
 
 std::string why_unparsed(const FilesOfBoth& headers) {
@@ -139,10 +169,10 @@ std::string why_unparsed(const FilesOfBoth& headers) {
 
 }  // namespace
 
-Interfaces read_interfaces(const Tree& old, const Tree& fresh) {
+Interfaces read_interfaces(const Tree& old, const Tree& fresh, const UserCode& users) {
   const FilesOfBoth headers(headers_of(old), headers_of(fresh));
   const FilesOfBoth cmake_files(cmake_files_of(old), cmake_files_of(fresh));
-  Interfaces interfaces{.why_unread = why_unparsed(headers)};
+  Interfaces interfaces{.why_unread = why_unparsed(headers), .are_headers_equal = headers.are_equal()};
   if (headers.hide_a_change() || cmake_files.hide_a_change()) {
     interfaces.why_unread =
         fmt::format("the {} differ, and a manifest does not hold them; {}",
@@ -155,9 +185,9 @@ Interfaces read_interfaces(const Tree& old, const Tree& fresh) {
     interfaces.fresh.packages = packages_in(cmake_files.fresh);
   }
   try {
-    if (headers.can_be_read()) read_both_apis(headers, interfaces);
+    if (headers.can_be_read()) read_headers(headers, users, interfaces);
   } catch (const ParserError& error) {
-    interfaces.why_unread = error.what();
+    interfaces = {.why_unread = error.what()};
     interfaces.hides_changes = !headers.are_equal();
   }
   return interfaces;

@@ -3,10 +3,12 @@
 
 #include "model/api/release_interface.h"
 #include "model/manifest.h"
+#include "model/user_binaries.h"
 
 namespace rocroot {
 
-Interfaces read_interfaces(const Tree& old, const Tree& fresh);
+// `users` decides which opt-in macros the headers are also read with.
+Interfaces read_interfaces(const Tree& old, const Tree& fresh, const UserCode& users);
 
 // A manifest holds no bytes. If it lies at `path` in an output, its files get theirs from that output.
 Manifest with_files_beside(Manifest manifest, const fs::path& path);

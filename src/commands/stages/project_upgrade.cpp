@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/work_folder.h"
+#include "commands/stages/project_code.h"
 #include "probe/project/explain.h"
 
 namespace rocroot {
@@ -17,8 +18,7 @@ std::vector<FailedPass> failures_in(const ProbeTables& tables) {
 }
 
 std::vector<FailedPass> failures_on_old_release(const Recipe& old, const RunOptions& options) {
-  Requirements projects{.projects = old.require.projects};
-  for (const OutputSpec& output : old.outputs) append(projects.projects, output.require.projects);
+  Requirements projects{.projects = projects_of(old)};
   for (ProjectRule& rule : projects.projects) {
     rule.records.clear();
     rule.limits.clear();

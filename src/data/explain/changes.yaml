@@ -65,8 +65,8 @@ machine-changed:
 library-broken:
   title: libraries and programs that no longer load
   meaning: |
-    The file is in both releases, but in the new one it needs a library or symbol that it cannot find. A
-    finding in the same report has the details.
+    The file is in both releases, but in the new one it needs a library or symbol that it cannot find, and a
+    finding in the same report has the details. Or it asks for an executable stack: see `exec-stack`.
   fix: |
     Supply what it lacks. If every host has that library, list it under `require.host-libraries`.
 header-removed:
@@ -92,10 +92,10 @@ package-removed:
 package-changed:
   title: CMake packages that a build no longer accepts
   meaning: |
-    Either find_package() with the old major and minor version refuses the new package, or the package no
-    longer defines a target. Most ROCm packages accept only requests for their own major version.
+    find_package() with the old version refuses the new package, or the package lost a target, or it needs
+    another package that the release lacks. Most ROCm packages accept only requests for their own major version.
   fix: |
-    Ask for the new version or for none, and link to a target that is still there.
+    Ask for the new version or for none, link to a target that is still there, and install what it needs.
 path-removed:
   title: programs, bitcode and other public paths that are gone
   meaning: |
@@ -120,6 +120,19 @@ api-changed:
   fix: |
     Build everything that uses it again, and generate any bindings again. After a new value, also check the
     numbers that you have stored or copied.
+include-removed:
+  title: standard headers that are no longer included
+  meaning: |
+    The release's headers no longer bring in this C or C++ header, so a source that relied on that lacks its names.
+  fix: |
+    Include it yourself.
+body-changed:
+  title: inline code that changed
+  meaning: |
+    An inline function, a template, a class's inline members or a function-like macro has another text. That
+    code is compiled into yours. rocroot cannot tell whether it means something else.
+  fix: |
+    Read the header's change if you use it.
 symbol-removed:
   title: symbols that a library no longer exports
   meaning: |

@@ -2,6 +2,7 @@
 #include "formats/build_files/cmake_package.h"
 
 #include "base/containers.h"
+#include "formats/build_files/cmake_blocks.h"
 
 namespace rocroot {
 namespace {
@@ -15,21 +16,41 @@ VersionPolicy policy_of_version_file(std::string_view text) {
   return compares_versions ? VersionPolicy::any_older : VersionPolicy::unknown;
 }
 
+Strings needs_of(const CmakeCommand& command) {
+  const bool is_required = command.has_argument("REQUIRED");
+  if (command.name == "find_dependency" || (command.name == "find_package" && is_required))
+    return {std::string(command.argument(0))};
+  Strings modules;
+  if (command.name != "pkg_check_modules" || !is_required) return modules;
+  // The first argument is a prefix for variables, and keywords are in capitals.
+  for (size_t i = 1; i < command.arguments.size(); ++i) {
+    const std::string_view word = command.argument(i);
+    if (std::ranges::any_of(word, [](char c) { return c >= 'a' && c <= 'z'; }))
+      modules.emplace_back(word.substr(0, word.find_first_of("<>= ")));
+  }
+  return modules;
+}
+
 }  // namespace
 
 void read_cmake_package_file(std::string_view text, CmakePackage& package) {
-  for (const std::string_view line : split(text, '\n')) {
-    const Strings parts = words(before(line, "#"), " \t\r()\"");
-    if (parts.size() < 3 || has(parts[1], "$")) continue;
-    const std::string command = lower(parts[0]);
-    if (command == "set" && parts[1] == "PACKAGE_VERSION" && package.version.empty()) {
-      package.version = parts[2];
+  CmakeLexer lexer(text);
+  CmakeBlocks blocks;
+  while (const std::optional<CmakeCommand> command = lexer.next()) {
+    const std::string_view first = command->argument(0);
+    if (blocks.follow(*command) || has(first, "$")) continue;
+    if (command->name == "set" && first == "PACKAGE_VERSION" && package.version.empty()) {
+      package.version = command->argument(1);
       package.policy = policy_of_version_file(text);
-    } else if (command == "add_library" || command == "add_executable") {
-      if (contains(parts, "IMPORTED") || contains(parts, "ALIAS")) package.targets.push_back(parts[1]);
+    } else if (command->name == "add_library" || command->name == "add_executable") {
+      if (command->has_argument("IMPORTED") || command->has_argument("ALIAS"))
+        package.targets.emplace_back(first);
+    } else if (blocks.runs() != Runs::never && !blocks.in_definition()) {
+      append(package.needs, needs_of(*command));
     }
   }
   sort_unique(package.targets);
+  sort_unique(package.needs);
 }
 
 }  // namespace rocroot

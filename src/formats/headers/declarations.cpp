@@ -3,26 +3,34 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "formats/headers/restrictions.h"
+#include "model/api/type_text.h"
 
 namespace rocroot {
 namespace {
 
 constexpr uint64_t bits_in_byte = 8;
 
-bool is_record_cursor(CXCursor cursor) {
-  return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
-         cursor.kind == CXCursor_UnionDecl;
-}
-
 bool is_private_member(CXCursor cursor) { return libclang().getCXXAccessSpecifier(cursor) == CX_CXXPrivate; }
 
-// A program finds an operator through its operands, wherever it is declared, so its name says nothing.
+bool is_protected_member(CXCursor cursor) {
+  return libclang().getCXXAccessSpecifier(cursor) == CX_CXXProtected;
+}
+
 bool is_operator(CXCursor function) { return leading_identifier(name_of_cursor(function)) == "operator"; }
 
-// The compiler supplies such a constructor to a class that does not declare it.
+// A program finds an operator through its operands, so it may move in and out of a class or namespace.
+std::string name_in_api(CXCursor cursor) {
+  if (cursor.kind == CXCursor_ConversionFunction) return "operator T";
+  return is_operator(cursor) ? name_of_cursor(cursor) : qualified_name(cursor);
+}
+
+// The compiler supplies such a function to a class that does not declare it.
 bool may_be_implicit(CXCursor function) {
   const Libclang& clang = libclang();
-  return clang.CXXConstructor_isCopyConstructor(function) ||
+  return clang.CXXMethod_isCopyAssignmentOperator(function) ||
+         clang.CXXMethod_isMoveAssignmentOperator(function) ||
+         clang.CXXConstructor_isCopyConstructor(function) ||
          clang.CXXConstructor_isMoveConstructor(function) ||
          (function.kind == CXCursor_Constructor && clang.getNumArgTypes(clang.getCursorType(function)) == 0);
 }
@@ -69,7 +77,8 @@ std::string constant_value(CXCursor variable) {
   }
 }
 
-DeclarationReader::DeclarationReader(const std::vector<ParseError>& errors) {
+DeclarationReader::DeclarationReader(const std::vector<ParseError>& errors, bool is_gpu_compile)
+    : is_gpu_compile_(is_gpu_compile) {
   for (const ParseError& error : errors) {
     if (!error.is_error_directive) error_lines_[error.place.file].insert(error.place.line);
   }
@@ -103,20 +112,25 @@ bool DeclarationReader::is_sound(CXCursor cursor) {
 
 void DeclarationReader::read(CXCursor cursor, bool near_errors, std::vector<Declaration>& declarations) {
   const Libclang& clang = libclang();
+  if (cursor.kind == CXCursor_FriendDecl) {
+    for_each_child(cursor, [&](CXCursor named) {
+      if (is_operator(named)) read(named, near_errors, declarations);
+    });
+  }
   if (is_private_member(cursor)) return;
   const auto add = [&](Declaration declaration) {
-    declaration.name = qualified_name(cursor);
+    declaration.name = name_in_api(cursor);
+    if (is_protected_member(cursor)) declaration.restrictions.push_back(Restriction::is_protected);
     declaration.is_unsure = near_errors && !is_sound(cursor);
     declarations.push_back(std::move(declaration));
   };
   switch (cursor.kind) {
     case CXCursor_FunctionDecl:
     case CXCursor_CXXMethod:
-    case CXCursor_Constructor: {
-      const bool is_deleted = clang.getCursorAvailability(cursor) == CXAvailability_NotAvailable;
-      if (!is_deleted && !is_operator(cursor) && !may_be_implicit(cursor)) add(read_function(cursor));
+    case CXCursor_Constructor:
+    case CXCursor_ConversionFunction:
+      if (!is_deleted_function(cursor) && !may_be_implicit(cursor)) add(read_function(cursor));
       break;
-    }
     case CXCursor_VarDecl:
       add(read_variable(cursor));
       break;
@@ -135,10 +149,13 @@ void DeclarationReader::read(CXCursor cursor, bool near_errors, std::vector<Decl
       if (!clang.Cursor_isAnonymous(cursor)) add(read_tag(cursor));
       for_each_child(cursor, [&](CXCursor member) { read(member, near_errors, declarations); });
       break;
-    case CXCursor_FunctionTemplate:
     case CXCursor_ClassTemplate:
+      add({.kind = DeclarationKind::name_only, .is_defined = true, .bases = public_bases_of(cursor)});
+      break;
+    case CXCursor_FunctionTemplate:
     case CXCursor_TypeAliasTemplateDecl:
     case CXCursor_UsingDeclaration:
+      // A template of an operator would stand for that operator of every class.
       if (!is_operator(cursor)) add({.kind = DeclarationKind::name_only});
       break;
     default:
@@ -151,8 +168,15 @@ Declaration DeclarationReader::read_function(CXCursor cursor) {
   const CXType written = clang.getCursorType(cursor);
   const CXType type = clang.getCanonicalType(written);
   Declaration function{.kind = DeclarationKind::function,
+                       .restrictions = restrictions_of_function(cursor, is_gpu_compile_),
                        .type = types_.text_of(clang.getResultType(type)),
                        .written = types_.spelling_of(clang.getResultType(written))};
+  if (is_operator(cursor) && std::erase(function.restrictions, Restriction::needs_object) > 0) {
+    const bool is_mutable = std::erase(function.restrictions, Restriction::needs_mutable_object) > 0;
+    const std::string& object = types_.text_of(clang.getCursorType(clang.getCursorSemanticParent(cursor)));
+    function.parameters.push_back(object + (is_mutable ? "&" : " const&"));
+    function.written_parameters.push_back(shown_type(function.parameters[0]));
+  }
   const int count = clang.getNumArgTypes(type);
   for (int i = 0; i < count; ++i) {
     function.parameters.push_back(types_.text_of(clang.getArgType(type, i)));
@@ -164,7 +188,7 @@ Declaration DeclarationReader::read_function(CXCursor cursor) {
     ++function.default_arguments;
   }
   function.is_variadic = type.kind == CXType_FunctionProto && clang.isFunctionTypeVariadic(type);
-  const bool is_in_library = clang.getCursorLinkage(cursor) == CXLinkage_External &&
+  const bool is_in_library = !is_gpu_compile_ && clang.getCursorLinkage(cursor) == CXLinkage_External &&
                              !clang.Cursor_isFunctionInlined(cursor) && !clang.isInvalidDeclaration(cursor);
   if (is_in_library) function.symbol = take_text(clang.Cursor_getMangling(cursor));
   return function;
@@ -177,15 +201,22 @@ Declaration DeclarationReader::read_variable(CXCursor cursor) {
       .kind = DeclarationKind::variable, .type = types_.text_of(type), .written = types_.spelling_of(type)};
   if (clang.isInvalidDeclaration(cursor)) return variable;
   if (clang.isConstQualifiedType(clang.getCanonicalType(type))) variable.value = constant_value(cursor);
-  if (clang.getCursorLinkage(cursor) == CXLinkage_External && variable.value.empty())
+  if (!is_gpu_compile_ && clang.getCursorLinkage(cursor) == CXLinkage_External && variable.value.empty())
     variable.symbol = take_text(clang.Cursor_getMangling(cursor));
   return variable;
 }
 
 Declaration DeclarationReader::read_alias(CXCursor cursor) {
-  const CXType target = libclang().getTypedefDeclUnderlyingType(cursor);
-  return {
+  const Libclang& clang = libclang();
+  const CXType target = clang.getTypedefDeclUnderlyingType(cursor);
+  Declaration alias{
       .kind = DeclarationKind::alias, .type = types_.text_of(target), .written = types_.spelling_of(target)};
+  for_each_child(cursor, [&](CXCursor part) {
+    if (part.kind != CXCursor_AlignedAttr || clang.isInvalidDeclaration(cursor)) return;
+    const long long own = clang.Type_getAlignOf(clang.getCursorType(cursor));
+    if (own != clang.Type_getAlignOf(target)) alias.alignment = size_or_zero(own);
+  });
+  return alias;
 }
 
 Declaration DeclarationReader::read_enumerator(CXCursor cursor) {
@@ -212,14 +243,22 @@ Declaration DeclarationReader::read_tag(CXCursor cursor) {
   if (!is_record_cursor(cursor)) return tag;
 
   read_fields(type, RecordField(), tag.members);
+  tag.restrictions = restrictions_of_class(cursor);
+  tag.bases = public_bases_of(cursor);
   for_each_child(cursor, [&](CXCursor member) {
-    if (member.kind == CXCursor_CXXBaseSpecifier) {
-      tag.bases.push_back(types_.text_of(clang.getCursorType(member)));
-    } else if (clang.CXXMethod_isVirtual(member) && !overrides_another(member)) {
+    if (clang.CXXMethod_isVirtual(member) && !overrides_another(member))
       tag.virtual_functions.push_back(name_of_cursor(member));
-    }
   });
   return tag;
+}
+
+Strings DeclarationReader::public_bases_of(CXCursor record) {
+  Strings bases;
+  for_each_child(record, [&](CXCursor member) {
+    if (member.kind == CXCursor_CXXBaseSpecifier && libclang().getCXXAccessSpecifier(member) == CX_CXXPublic)
+      bases.push_back(types_.text_of(libclang().getCursorType(member)));
+  });
+  return bases;
 }
 
 // `holder` is the field whose type is this record, if the record has no name of its own.
@@ -235,7 +274,8 @@ void DeclarationReader::read_fields(CXType record, const RecordField& holder,
         .written = types_.spelling_of(clang.getCursorType(cursor)),
         .bit_offset = holder.bit_offset + size_or_zero(clang.Cursor_getOffsetOfField(cursor)),
         .bit_size = bit_width >= 0 ? bit_width : size_or_zero(clang.Type_getSizeOf(type)) * bits_in_byte,
-        .is_private = holder.is_private || is_private_member(cursor)};
+        .is_private = holder.is_private || is_private_member(cursor),
+        .is_protected = holder.is_protected || is_protected_member(cursor)};
     // For a field with no name, libclang gives either nothing or a description with spaces in it.
     const std::string own_name = name_of_cursor(cursor);
     if (!own_name.empty() && !has(own_name, " ")) {

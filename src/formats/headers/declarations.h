@@ -17,7 +17,7 @@ std::string constant_value(CXCursor variable);
 // Serves one parsed source.
 class DeclarationReader {
  public:
-  explicit DeclarationReader(const std::vector<ParseError>& errors);
+  DeclarationReader(const std::vector<ParseError>& errors, bool is_gpu_compile);
 
   // Appends what the cursor declares: itself, and for a record or an enum also its public members.
   // `near_errors` says that its header includes one with errors, so that it must be checked for soundness.
@@ -27,15 +27,19 @@ class DeclarationReader {
   // sound if there is no error in it, nor in any declaration that it names.
   bool is_sound(CXCursor cursor);
 
+  const std::string& type_of(CXCursor cursor) { return types_.text_of(libclang().getCursorType(cursor)); }
+
  private:
-  Declaration read_function(CXCursor cursor);
   Declaration read_variable(CXCursor cursor);
+  Declaration read_function(CXCursor cursor);
+  Strings public_bases_of(CXCursor record);
   Declaration read_alias(CXCursor cursor);
   Declaration read_tag(CXCursor cursor);
   Declaration read_enumerator(CXCursor cursor);
   void read_fields(CXType record, const RecordField& holder, std::vector<RecordField>& fields);
   bool holds_error(CXCursor cursor) const;
 
+  bool is_gpu_compile_;
   TypePrinter types_;
   std::map<CXFile, std::set<unsigned>> error_lines_;
   std::unordered_map<const void*, bool> soundness_;  // by the address of the declaration

@@ -3,6 +3,7 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "formats/headers/bodies.h"
 #include "formats/headers/declarations.h"
 
 namespace rocroot {
@@ -31,7 +32,7 @@ std::string macro_questions(const DirectivesByHeader& directives, HeaderLanguage
   for (const std::string& name : macros)
     text += fmt::format("#ifdef {0}\ntypedef int {1}{0};\n#endif\n", name, defined_prefix);
   // These come last, since a macro that is no expression causes an error here.
-  const std::string_view any_type = language == HeaderLanguage::cxx ? "auto" : "__auto_type";
+  const std::string_view any_type = language == HeaderLanguage::c ? "__auto_type" : "auto";
   for (const std::string& name : constants) {
     text +=
         fmt::format("#ifdef {0}\nconst {1} {2}{0} = {0};\nconst {1} {3}{0} = (unsigned long)({0});\n#endif\n",
@@ -76,7 +77,8 @@ class BatchReader {
         source_(std::string(batch_file), batch_text(directives, request),
                 view.compiler_arguments(request.language)),
         errors_(source_.errors()),
-        reader_(errors_) {}
+        reader_(errors_, request.language == HeaderLanguage::hip_for_gpu),
+        bodies_(source_) {}
 
   Batch read() {
     std::vector<CXCursor> declarations;
@@ -118,6 +120,28 @@ class BatchReader {
     return name.starts_with(release_view_folder) ? name.substr(release_view_folder.size()) : "";
   }
 
+  // Empty for a file that is not the host's.
+  std::string standard_header_name(CXFile file) {
+    const std::string& name = name_of_file(file);
+    return std::string(name.starts_with(host_view_folder) ? after(after(name, host_view_folder), "/") : "");
+  }
+
+  // Only what stands at file scope or directly in std is noted, and a class only where it is defined.
+  void note_standard_name(CXCursor cursor) {
+    if (request_.language != HeaderLanguage::cxx) return;
+    if (is_block(cursor)) for_each_child(cursor, [&](CXCursor child) { note_standard_name(child); });
+    const bool is_class = is_record_cursor(cursor) || is_template_cursor(cursor);
+    if (is_class && !libclang().isCursorDefinition(cursor)) return;
+    const std::string name = name_of_cursor(cursor);
+    if (name.empty() || !is_letter(name[0]) || name.starts_with("operator") ||
+        is_member_defined_outside_its_class(cursor))
+      return;
+    const std::string qualified = cursor.kind == CXCursor_MacroDefinition ? name : qualified_name(cursor);
+    const std::string header = standard_header_name(line_of(cursor).file);
+    if (!header.empty() && (qualified == name || qualified == "std::" + name))
+      batch_.standard_headers[header].names.push_back(qualified);
+  }
+
   const CXCursor* answer(std::string_view prefix, const std::string& subject) const {
     return lookup(answers_, std::string(prefix) + subject);
   }
@@ -128,8 +152,12 @@ class BatchReader {
     CXFile file = libclang().getIncludedFile(directive);
     const std::string included = header_name(file);
     if (!included.empty()) batch_.headers.try_emplace(included);
+    const std::string standard = standard_header_name(file);
+    if (const std::string standard_includer = standard_header_name(place.file); !standard_includer.empty())
+      add_once(batch_.standard_headers[standard_includer].includes, standard);
     if (includer.empty()) return;
     Header& header = batch_.headers[includer];
+    if (!standard.empty()) add_once(header.standard_includes, standard);
     if (!included.empty()) add_once(header.includes, included);
     if (file) return;
     header.faults.push_back({HeaderFaultKind::missing_include, includer, name_of_cursor(directive)});
@@ -137,8 +165,11 @@ class BatchReader {
   }
 
   void note_macro(CXCursor definition) {
-    if (header_name(line_of(definition).file).empty()) return;
-    macro_definitions_[name_of_cursor(definition)].push_back(definition);
+    if (header_name(line_of(definition).file).empty()) {
+      note_standard_name(definition);
+    } else {
+      macro_definitions_[name_of_cursor(definition)].push_back(definition);
+    }
   }
 
   // A header keeps each #error, but only its first compile error, since the rest often follow from that.
@@ -180,34 +211,36 @@ class BatchReader {
 
   void read_declaration(CXCursor cursor) {
     const std::string name = header_name(line_of(cursor).file);
-    if (name.empty()) return;
-    // Before version 17, libclang gives an `extern "C"` block as an unexposed declaration.
-    const bool is_block = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
-                          cursor.kind == CXCursor_UnexposedDecl;
-    if (is_block) {
+    if (name.empty()) {
+      note_standard_name(cursor);
+    } else if (is_block(cursor)) {
       for_each_child(cursor, [&](CXCursor child) { read_declaration(child); });
-    } else if (!is_member_defined_outside_its_class(cursor)) {
-      reader_.read(cursor, near_errors_.contains(name), batch_.headers[name].declarations);
+    } else {
+      Header& header = batch_.headers[name];
+      bodies_.read(cursor, header.bodies);
+      if (!is_member_defined_outside_its_class(cursor))
+        reader_.read(cursor, near_errors_.contains(name), header.declarations);
     }
+  }
+
+  // Before version 17, libclang gives an `extern "C"` block as an unexposed declaration.
+  static bool is_block(CXCursor cursor) {
+    return contains(std::array{CXCursor_Namespace, CXCursor_LinkageSpec, CXCursor_UnexposedDecl},
+                    cursor.kind);
   }
 
   static bool is_member_defined_outside_its_class(CXCursor cursor) {
-    const CXCursorKind scope = libclang().getCursorSemanticParent(cursor).kind;
-    const bool is_member =
-        contains(std::array{CXCursor_StructDecl, CXCursor_ClassDecl, CXCursor_UnionDecl,
-                            CXCursor_ClassTemplate, CXCursor_ClassTemplatePartialSpecialization},
-                 scope);
-    return is_member && cursor.kind != CXCursor_StructDecl && cursor.kind != CXCursor_ClassDecl;
+    const CXCursor scope = libclang().getCursorSemanticParent(cursor);
+    return (is_record_cursor(scope) || is_template_cursor(scope)) && !is_record_cursor(cursor);
   }
 
-  std::string value_of_macro(const std::string& name) {
+  void evaluate_macro(Declaration& macro) {
     for (const std::string_view prefix : {value_prefix, address_prefix}) {
-      const CXCursor* variable = answer(prefix, name);
-      if (!variable || !reader_.is_sound(*variable)) continue;
-      std::string value = constant_value(*variable);
-      if (!value.empty()) return value;
+      const CXCursor* variable = answer(prefix, macro.name);
+      if (!macro.value.empty() || !variable || !reader_.is_sound(*variable)) continue;
+      macro.value = constant_value(*variable);
+      if (prefix == value_prefix) macro.type = reader_.type_of(*variable);
     }
-    return "";
   }
 
   // Only the last definition gives the macro its value. A header that includes another may redefine its
@@ -230,7 +263,11 @@ class BatchReader {
       const Strings tokens = source_.tokens_of(definition);
       if (tokens.empty() || !answer(defined_prefix, name)) continue;
       Declaration macro = macro_from(tokens, libclang().Cursor_isMacroFunctionLike(definition));
-      if (macro.kind == DeclarationKind::macro) macro.value = value_of_macro(name);
+      if (macro.kind == DeclarationKind::macro) {
+        evaluate_macro(macro);
+      } else {
+        batch_.headers[header_name(line_of(definition).file)].bodies[name] = {hash_of_tokens(tokens)};
+      }
       if (!macro.value.empty()) note_conflicts(definitions);
       macros.emplace(name, std::move(macro));
     }
@@ -248,6 +285,7 @@ class BatchReader {
   const ParsedSource source_;
   const std::vector<ParseError> errors_;
   DeclarationReader reader_;
+  BodyReader bodies_;
   std::unordered_map<CXFile, std::string> file_names_;
   std::set<std::pair<CXFile, unsigned>> failed_includes_;
   std::set<std::string> near_errors_;

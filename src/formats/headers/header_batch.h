@@ -33,6 +33,7 @@ struct BatchRequest {
 struct Batch {
   // Each header of the release that the parser entered. `faults` has only those in the header itself.
   Headers headers;
+  StandardHeaders standard_headers;
   // How many of the requested headers came before one that left the parser inside a declaration.
   size_t finished = 0;
   // The headers that the parser passed over, whole or in part, each with the one that had defined its guard.

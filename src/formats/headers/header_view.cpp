@@ -74,7 +74,7 @@ const std::vector<HostFolder>& host_folders() {
   return folders;
 }
 
-std::string virtual_host_folder(size_t index) { return fmt::format("/host/{}", index); }
+std::string virtual_host_folder(size_t index) { return fmt::format("{}{}", host_view_folder, index); }
 
 // One entry of the overlay file.
 struct OverlayRoot {
@@ -116,6 +116,18 @@ Overlay overlay_for(const fs::path& release_headers) {
   return overlay;
 }
 
+// What clang's driver adds to a HIP compile when it has found a ROCm. Every release knows this GPU.
+Strings gpu_arguments() {
+  Strings arguments =
+      words("-xhip -std=gnu++17 --cuda-device-only --offload-arch=gfx90a -nogpulib -nogpuinc");
+  for (size_t i = 0; i < host_folders().size(); ++i) {
+    if (host_folders()[i].kind != HostFolderKind::compiler) continue;
+    append(arguments, Strings{"-isystem" + virtual_host_folder(i) + "/cuda_wrappers", "-include",
+                              virtual_host_folder(i) + "/__clang_hip_runtime_wrapper.h"});
+  }
+  return arguments;
+}
+
 void write_new_file(const fs::path& path, std::string_view text) {
   make_folders(path.parent_path());
   File(path, O_WRONLY | O_CREAT | O_EXCL).write_at(0, text);
@@ -129,7 +141,8 @@ std::string parser_identity() {
   return join(parts);
 }
 
-HeaderView::HeaderView(const HeaderTexts& texts) {
+HeaderView::HeaderView(const HeaderTexts& texts, Strings macros) : macros_(std::move(macros)) {
+  append(macros_, interface_data().at("headers").texts("defines"));
   const fs::path folder = work_.path() / "include";
   for (const auto& [name, text] : texts) write_new_file(folder / name, text);
   write_new_file(work_.path() / "overlay.json", to_json(overlay_for(folder)));
@@ -142,11 +155,12 @@ Strings HeaderView::compiler_arguments(HeaderLanguage language) const {
   append(arguments, Strings{"-Xclang", "-disable-pragma-debug-crash"});
   if (language == HeaderLanguage::cxx) {
     append(arguments, Strings{"-xc++", "-std=gnu++17"});
-  } else {
+  } else if (language == HeaderLanguage::c) {
     append(arguments, Strings{"-xc", "-std=gnu17"});
+  } else {
+    append(arguments, gpu_arguments());
   }
-  for (const std::string& name : interface_data().at("headers").texts("defines"))
-    arguments.push_back("-D" + name);
+  for (const std::string& name : macros_) arguments.push_back("-D" + name);
   arguments.push_back("-I" + std::string(release_view_folder));
   for (size_t i = 0; i < host_folders().size(); ++i) {
     if (language == HeaderLanguage::c && host_folders()[i].kind == HostFolderKind::cxx_library) continue;

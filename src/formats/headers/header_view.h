@@ -20,9 +20,10 @@ namespace rocroot {
 // The text of each header, by the name that an #include gives it.
 using HeaderTexts = std::map<std::string, std::string>;
 
-enum class HeaderLanguage { c, cxx };
+enum class HeaderLanguage { c, cxx, hip_for_gpu };
 
 constexpr std::string_view release_view_folder = "/release/include/";
+constexpr std::string_view host_view_folder = "/host/";
 
 // The parser's version and the host folders that it reads. Results are comparable only if this is equal.
 // Throws a ParserError if libclang or the host's headers are not installed.
@@ -30,12 +31,14 @@ std::string parser_identity();
 
 class HeaderView {
  public:
-  explicit HeaderView(const HeaderTexts& texts);
+  // `macros` are defined in every compile.
+  HeaderView(const HeaderTexts& texts, Strings macros);
 
   Strings compiler_arguments(HeaderLanguage language) const;
 
  private:
   WorkFolder work_;
+  Strings macros_;
 };
 
 }  // namespace rocroot

@@ -107,6 +107,15 @@ void for_each_descendant(CXCursor parent, const std::function<void(CXCursor)>& t
   visit_cursors<CXChildVisit_Recurse>(parent, take);
 }
 
+bool is_record_cursor(CXCursor cursor) {
+  return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+         cursor.kind == CXCursor_UnionDecl;
+}
+
+bool is_template_cursor(CXCursor cursor) {
+  return cursor.kind == CXCursor_ClassTemplate || cursor.kind == CXCursor_ClassTemplatePartialSpecialization;
+}
+
 std::vector<CXCursor> fields_of_record(CXType record) {
   std::vector<CXCursor> fields;
   const auto visitor = [](CXCursor field, CXClientData data) {
@@ -119,7 +128,7 @@ std::vector<CXCursor> fields_of_record(CXType record) {
 
 SourceLine line_of(CXSourceLocation location) {
   SourceLine place;
-  libclang().getExpansionLocation(location, &place.file, &place.line, nullptr, nullptr);
+  libclang().getExpansionLocation(location, &place.file, &place.line, nullptr, &place.offset);
   return place;
 }
 
@@ -132,7 +141,8 @@ ParsedSource::ParsedSource(const std::string& file_name, const std::string& text
   for (const std::string& argument : arguments) argv.push_back(argument.c_str());
   CXUnsavedFile source{file_name.c_str(), text.data(), text.size()};
   const unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing |
-                           CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_Incomplete;
+                           CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_Incomplete |
+                           CXTranslationUnit_VisitImplicitAttributes;
   CXTranslationUnit unit = nullptr;
   const CXErrorCode status =
       libclang().parseTranslationUnit2(index_.get(), file_name.c_str(), argv.data(),
@@ -158,6 +168,12 @@ std::vector<ParseError> ParsedSource::errors() const {
                       .is_error_directive = category == "User-Defined Issue"});
   }
   return errors;
+}
+
+std::string_view ParsedSource::text_of(CXFile file) const {
+  size_t size = 0;
+  const char* text = libclang().getFileContents(unit_.get(), file, &size);
+  return {text, text ? size : 0};
 }
 
 Strings ParsedSource::tokens_of(CXCursor cursor) const {

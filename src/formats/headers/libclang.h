@@ -38,7 +38,10 @@ namespace rocroot {
   each(EvalResult_getAsUnsigned) each(EvalResult_getAsLongLong) each(EvalResult_getAsDouble)                 \
   each(EvalResult_getAsStr) each(EvalResult_dispose) each(tokenize) each(disposeTokens)                      \
   each(getTokenSpelling) each(getTokenKind) each(CXXConstructor_isCopyConstructor)                           \
-  each(CXXConstructor_isMoveConstructor) each(getOverriddenCursors) each(disposeOverriddenCursors)
+  each(CXXConstructor_isMoveConstructor) each(getOverriddenCursors) each(disposeOverriddenCursors)  \
+  each(CXXConstructor_isDefaultConstructor) each(CXXMethod_isConst) each(CXXMethod_isStatic)                 \
+  each(CXXMethod_isDefaulted) each(CXXMethod_isCopyAssignmentOperator) each(CXXRecord_isAbstract)            \
+  each(CXXMethod_isMoveAssignmentOperator) each(getCursorPrettyPrinted) each(getFileContents)
 // clang-format on
 
 // Each member is the function of the same name with "clang_" before it.
@@ -59,6 +62,9 @@ std::string take_text(CXString text);
 std::string name_of_cursor(CXCursor cursor);
 void for_each_child(CXCursor parent, const std::function<void(CXCursor)>& take);
 void for_each_descendant(CXCursor parent, const std::function<void(CXCursor)>& take);
+bool is_record_cursor(CXCursor cursor);
+// A class template, or a partial specialization of one.
+bool is_template_cursor(CXCursor cursor);
 // Includes the unnamed field that holds an anonymous struct or union.
 std::vector<CXCursor> fields_of_record(CXType record);
 
@@ -66,6 +72,7 @@ std::vector<CXCursor> fields_of_record(CXType record);
 struct SourceLine {
   CXFile file = nullptr;
   unsigned line = 0;
+  unsigned offset = 0;  // in the file
 };
 SourceLine line_of(CXSourceLocation location);
 SourceLine line_of(CXCursor cursor);
@@ -86,6 +93,7 @@ class ParsedSource {
   std::vector<ParseError> errors() const;
   // The tokens that a cursor spans, without comments.
   Strings tokens_of(CXCursor cursor) const;
+  std::string_view text_of(CXFile file) const;
 
  private:
   std::unique_ptr<void, void (*)(CXIndex)> index_;

@@ -3,17 +3,12 @@
 #include "formats/headers/own_declarations.h"
 
 #include "base/containers.h"
-#include "formats/headers/source_text.h"
 
 namespace rocroot {
 namespace {
 
 // How far to look for a bracket's partner or a statement's end. It keeps the work linear in the file's size.
 constexpr int longest_look = 64;
-
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), token) != choices.end();
-}
 
 class OwnDeclarationReader {
  public:
@@ -22,11 +17,13 @@ class OwnDeclarationReader {
   OwnDeclarations read() {
     for (ptrdiff_t i = 0; i < std::ssize(tokens_); ++i) {
       if (!is_identifier_token(at(i))) continue;
-      if (is_one_of(at(i - 1), {".", "->"})) {
+      if (is_at(i - 1, {".", "->"})) {
         note_member_access(i);
         continue;
       }
       own_.plain_names.emplace(at(i));
+      if (at(i - 2) == "std" && at(i - 1) == "::") own_.names_in_std.emplace(at(i));
+      if (at(i - 2) == "using" && at(i - 1) == "namespace" && at(i) == "std") own_.uses_all_of_std = true;
       note_variable(i);
       note_type(i);
     }
@@ -36,6 +33,10 @@ class OwnDeclarationReader {
  private:
   // Empty past either end.
   std::string_view at(ptrdiff_t i) const { return i >= 0 && i < std::ssize(tokens_) ? tokens_[i] : ""; }
+
+  bool is_at(ptrdiff_t i, std::initializer_list<std::string_view> choices) const {
+    return contains(choices, at(i));
+  }
 
   // The place just before the bracket that the one at `closing` closes, or -1.
   ptrdiff_t before_brackets(ptrdiff_t closing, std::string_view opening) const {
@@ -50,7 +51,7 @@ class OwnDeclarationReader {
   // The place of the first `;` or `{` from `start` on.
   ptrdiff_t end_of_statement(ptrdiff_t start) const {
     ptrdiff_t end = start;
-    while (end < start + longest_look && !is_one_of(at(end), {";", "{", ""})) ++end;
+    while (end < start + longest_look && !is_at(end, {";", "{", ""})) ++end;
     return end;
   }
 
@@ -59,23 +60,22 @@ class OwnDeclarationReader {
     const bool is_plain_dot = at(member - 1) == "." && at(object) != "]";
     if (at(object) == "]") object = before_brackets(object, "[");
     const std::string_view name = is_identifier_token(at(object)) ? at(object) : "";
-    const bool is_field = is_one_of(at(object - 1), {".", "->"});
+    const bool is_field = is_at(object - 1, {".", "->"});
     own_.accesses_by_member[std::string(at(member))].push_back({std::string(name), is_plain_dot, is_field});
   }
 
   // `extern int counter;` names a variable that is someone else's.
   bool is_extern(ptrdiff_t type) const {
-    for (ptrdiff_t i = type; i > type - longest_look && !is_one_of(at(i), {";", "{", "}", "("}); --i) {
+    for (ptrdiff_t i = type; i > type - longest_look && !is_at(i, {";", "{", "}", "("}); --i) {
       if (at(i) == "extern") return true;
     }
     return false;
   }
 
   void note_variable(ptrdiff_t name) {
-    if (!is_one_of(at(name + 1), {"=", ";", ",", ")", "[", ":", "{", "("})) return;
+    if (!is_at(name + 1, {"=", ";", ",", ")", "[", ":", "{", "("})) return;
     ptrdiff_t type = name - 1;
-    while (is_one_of(at(type), {"*", "&", "const", "volatile", "restrict", "__restrict", "__restrict__"}))
-      --type;
+    while (is_at(type, {"*", "&", "const", "volatile", "restrict", "__restrict", "__restrict__"})) --type;
     if (at(type) == ">") type = before_brackets(type, "<");
     if (!is_identifier_token(at(type)) || is_extern(type)) return;
     const bool is_standard = at(type - 1) == "::" && at(type - 2) == "std";
@@ -92,7 +92,7 @@ class OwnDeclarationReader {
   }
 
   void note_type(ptrdiff_t i) {
-    const bool follows_struct = is_one_of(at(i - 1), {"struct", "class", "union"});
+    const bool follows_struct = is_at(i - 1, {"struct", "class", "union"});
     const bool ends_typedef_of_struct = at(i - 1) == "}" && at(i + 1) == ";";
     if ((follows_struct && at(i + 1) == "{") || ends_typedef_of_struct) own_.structs.emplace(at(i));
 
@@ -112,8 +112,8 @@ class OwnDeclarationReader {
 
 }  // namespace
 
-OwnDeclarations read_own_declarations(std::string_view text) {
-  return OwnDeclarationReader(tokens_of(text)).read();
+OwnDeclarations read_own_declarations(Tokens tokens) {
+  return OwnDeclarationReader(std::move(tokens)).read();
 }
 
 }  // namespace rocroot

@@ -16,6 +16,7 @@
 #include "base/containers.h"
 #include "base/parallel.h"
 #include "formats/headers/header_batch.h"
+#include "formats/headers/opt_in.h"
 #include "model/api/public_interface.h"
 
 namespace rocroot {
@@ -50,20 +51,41 @@ bool has_only_compile_errors(const HeaderFaults& faults) {
   return !faults.empty() && all_of(faults, is_compile_error);
 }
 
+HeaderTexts without_tables(HeaderTexts texts) {
+  for (auto& [name, text] : texts) {
+    if (is_table_header(name)) text = only_directives(text);
+  }
+  return texts;
+}
+
+// A release's headers, ready for the parser.
+struct ScannedHeaders {
+  HeaderTexts texts;
+  HeaderView view;
+  DirectivesByHeader directives;
+  Includers includers;
+
+  ScannedHeaders(HeaderTexts all, const Strings& macros)
+      : texts(without_tables(std::move(all))), view(texts, macros) {
+    for (const auto& [name, text] : texts) directives[name] = read_directives(text);
+    includers = find_includers(directives);
+  }
+};
+
 // The result of reading a list of public headers in one language.
 struct Pass {
   Headers headers;
+  StandardHeaders standard_headers;
   std::map<std::string, HeaderFaults> faults;  // of each public header, with all that it includes
 };
 
 class PassReader {
  public:
-  PassReader(const HeaderView& view, const HeaderTexts& texts, const DirectivesByHeader& directives,
-             const Includers& includers, BatchRequest request)
-      : view_(view),
-        texts_(texts),
-        directives_(directives),
-        includers_(includers),
+  PassReader(const ScannedHeaders& headers, BatchRequest request)
+      : view_(headers.view),
+        texts_(headers.texts),
+        directives_(headers.directives),
+        includers_(headers.includers),
         request_(std::move(request)) {}
 
   Pass read() {
@@ -80,6 +102,7 @@ class PassReader {
   // Returns the headers that are left for another batch.
   Strings read_together(const Strings& names) {
     Batch batch = parse(names);
+    pass_.standard_headers.merge(batch.standard_headers);
     if (names.size() == 1) {
       keep(batch, names[0]);
       return {};
@@ -143,7 +166,9 @@ class PassReader {
       Header* header = lookup(batch.headers, reached);
       if (!header || pass_.headers.contains(reached)) continue;
       pass_.headers[reached] = {.includes = header->includes,
+                                .standard_includes = header->standard_includes,
                                 .declarations = std::move(header->declarations),
+                                .bodies = std::move(header->bodies),
                                 .faults = header->faults};
     }
     if (batch.finished == 0 && pass_.faults[name].empty()) {
@@ -208,46 +233,112 @@ void prefer_c_reading(Pass& as_cxx, Pass&& as_c) {
   }
 }
 
-}  // namespace
-
-Api read_api(HeaderTexts texts) {
-  for (auto& [name, text] : texts) {
-    if (is_table_header(name)) text = only_directives(text);
+// Those that test for the GPU, themselves or in a private header, and those that the host cannot compile.
+Strings gpu_headers_in(const Api& api, const DirectivesByHeader& directives) {
+  const Strings gpu_macros = interface_data().at("headers").texts("gpu-macros");
+  Strings found;
+  for (const auto& [name, header] : api.headers) {
+    const std::string& door = name;
+    const auto tests_for_gpu = [&](const std::string& reached) {
+      const Directives* own = lookup(directives, reached);
+      return own && (reached == door || !is_public_header(reached)) && any_is_in(gpu_macros, own->tested);
+    };
+    if (!header.is_public) continue;
+    if (fault_in_every_language(name, header) || any_of(included_from(api.headers, name), tests_for_gpu))
+      found.push_back(name);
   }
-  DirectivesByHeader directives;
-  for (const auto& [name, text] : texts) directives[name] = read_directives(text);
-  const Includers includers = find_includers(directives);
-  const HeaderView view(texts);
-  const auto read_pass = [&](const BatchRequest& request) {
-    return PassReader(view, texts, directives, includers, request).read();
+  return found;
+}
+
+// A macro that the headers define themselves is theirs, unless they only give it 0 as a default.
+std::map<std::string, Strings> opt_in_macros_in(const Api& api, const ScannedHeaders& scanned) {
+  std::set<std::string_view> taken;
+  std::set<std::string_view> declared;
+  for (const auto& [name, found] : scanned.directives)
+    taken.insert(found.defined.begin(), found.defined.end());
+  for (const auto& [name, header] : api.standard_headers)
+    declared.insert(header.names.begin(), header.names.end());
+  for (const auto& [name, header] : api.headers) {
+    for (const Declaration& each : header.declarations) {
+      if (each.is_macro() && each.value == "0") {
+        taken.erase(each.name);
+      } else {
+        declared.insert(last_name_part(each.name));
+      }
+    }
+  }
+  const Yaml& data = interface_data().at("headers");
+  Strings never = data.texts("never-opted-in");
+  append(never, data.texts("defines"));
+  const auto is_opt_in = [&](const std::string& macro) {
+    // Words in lower case are operators, or the arguments of __has_attribute.
+    return macro != lower(macro) && !taken.contains(macro) && !declared.contains(macro) &&
+           !any_wildcard_match(never, macro);
   };
 
-  const Strings public_headers = public_headers_in_order(texts, includers);
+  std::map<std::string, Strings> macros;
+  for (const auto& [name, header] : api.headers) {
+    if (!scanned.texts.contains(name) || !any_of(scanned.directives.at(name).tested, is_opt_in)) continue;
+    for (auto& [macro, functions] : text_behind_macros(scanned.texts.at(name))) {
+      if (!is_opt_in(macro)) continue;
+      std::erase_if(functions, [&](const std::string& function) { return declared.contains(function); });
+      append(macros[macro], functions);
+      sort_unique(macros[macro]);
+    }
+  }
+  return macros;
+}
+
+Api api_of(Pass pass, const Strings& public_headers, const HeaderTexts& texts) {
+  Api api{.doubtful_names = doubtful_names_in(pass.headers, texts)};
+  api.headers = std::move(pass.headers);
+  api.standard_headers = std::move(pass.standard_headers);
+  for (auto& [name, header] : api.standard_headers) sort_unique(header.names);
+  for (auto& [name, header] : api.headers) header.faults.clear();
+  for (const std::string& name : public_headers) {
+    api.headers[name].is_public = true;
+    api.headers[name].faults = std::move(pass.faults[name]);
+  }
+  return api;
+}
+
+}  // namespace
+
+Api read_api(HeaderTexts texts, const Strings& macros) {
+  const ScannedHeaders scanned(std::move(texts), macros);
+  const Strings public_headers = public_headers_in_order(scanned.texts, scanned.includers);
   Strings c_headers = public_headers;
   std::erase_if(c_headers, [](const std::string& name) { return !name.ends_with(".h"); });
   const std::array requests{
       BatchRequest{.headers = public_headers, .language = HeaderLanguage::cxx},
       BatchRequest{.headers = c_headers, .language = HeaderLanguage::c, .wants_declarations = false}};
   std::array<Pass, requests.size()> passes;
-  parallel_for(requests.size(), [&](size_t i) { passes[i] = read_pass(requests[i]); });
+  parallel_for(requests.size(), [&](size_t i) { passes[i] = PassReader(scanned, requests[i]).read(); });
   Pass& as_cxx = passes[0];
   Pass& as_c = passes[1];
 
   std::erase_if(c_headers, [&](const std::string& name) {
     return as_cxx.faults[name].empty() || !as_c.faults[name].empty();
   });
-  prefer_c_reading(as_cxx, read_pass({c_headers, HeaderLanguage::c}));
+  prefer_c_reading(as_cxx, PassReader(scanned, {c_headers, HeaderLanguage::c}).read());
 
-  Api api{.doubtful_names = doubtful_names_in(as_cxx.headers, texts),
-          .switches = switches_in(directives, includers)};
-  api.headers = std::move(as_cxx.headers);
-  for (auto& [name, header] : api.headers) header.faults.clear();
-  for (const std::string& name : public_headers) {
-    Header& header = api.headers[name];
-    header.is_public = true;
-    header.faults = std::move(as_cxx.faults[name]);
-    header.faults_in_c = std::move(as_c.faults[name]);
-  }
+  Api api = api_of(std::move(as_cxx), public_headers, scanned.texts);
+  for (const std::string& name : public_headers) api.headers[name].faults_in_c = std::move(as_c.faults[name]);
+  api.switches = switches_in(scanned.directives, scanned.includers);
+  api.gpu_headers = gpu_headers_in(api, scanned.directives);
+  api.opt_in_macros = opt_in_macros_in(api, scanned);
+  return api;
+}
+
+Api read_gpu_api(HeaderTexts texts, const Strings& headers) {
+  const ScannedHeaders scanned(std::move(texts), {});
+  Strings chosen = public_headers_in_order(scanned.texts, scanned.includers);
+  std::erase_if(chosen, [&](const std::string& name) { return !contains(headers, name); });
+  // GPU code includes the runtime's header before any other.
+  std::stable_partition(chosen.begin(), chosen.end(),
+                        [](const std::string& name) { return name == "hip/hip_runtime.h"; });
+  Api api = api_of(PassReader(scanned, {chosen, HeaderLanguage::hip_for_gpu}).read(), chosen, scanned.texts);
+  for (auto& [name, header] : api.headers) header.faults_in_c = header.faults;
   return api;
 }
 

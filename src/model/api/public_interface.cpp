@@ -68,8 +68,10 @@ bool is_private_name(std::string_view name) {
   return any_of(words(name, ":"), [](const std::string& part) { return any_wildcard_match(patterns, part); });
 }
 
-bool is_linker_made(std::string_view symbol) {
-  return contains(std::array{"_init", "_fini", "_edata", "_end", "__bss_start"}, symbol);
+bool is_tool_made(std::string_view symbol) {
+  static const Strings patterns = interface_data().at("names").texts("tool-symbols");
+  // Most of a release's half a million symbols are ruled out at once.
+  return !symbol.starts_with("_Z") && symbol.find_first_of("_.") == 0 && any_wildcard_match(patterns, symbol);
 }
 
 bool is_cxx_library_symbol(std::string_view symbol) {

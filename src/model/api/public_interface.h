@@ -30,8 +30,8 @@ bool is_table_header(std::string_view header);
 
 // A name that a header needs for itself, such as one in a `detail` namespace.
 bool is_private_name(std::string_view name);
-// A symbol that the linker puts in every library, and that nothing imports.
-bool is_linker_made(std::string_view symbol);
+// A symbol that the linker or compiler puts in a library, and that nothing imports.
+bool is_tool_made(std::string_view symbol);
 // The symbol of a name in namespace std, such as an instance of a standard template.
 bool is_cxx_library_symbol(std::string_view symbol);
 // A version number, an export attribute or the like, which no release promises to keep.

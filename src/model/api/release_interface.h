@@ -19,11 +19,13 @@ struct CmakePackage {
   std::string version;
   VersionPolicy policy = VersionPolicy::unknown;
   Strings targets;  // sorted
+  Strings needs;    // the CMake and pkg-config packages without which it fails; sorted
 
   static void fields(auto& self, auto& field) {
     field("version", self.version);
     field("policy", self.policy);
     field("targets", self.targets);
+    field("needs", self.needs);
   }
 };
 
@@ -34,11 +36,22 @@ struct ReleaseInterface {
   CmakePackages packages;          // empty if the files were not read
 };
 
+// The headers of both releases as another kind of compile sees them: one for the GPU, or one with the opt-in
+// macros that the user's code defines.
+struct OtherReading {
+  bool is_for_gpu = false;
+  Strings macros;
+  std::shared_ptr<const Api> old;
+  std::shared_ptr<const Api> fresh;
+};
+
 struct Interfaces {
   ReleaseInterface old;
   ReleaseInterface fresh;
+  std::vector<OtherReading> other_readings;
   // Either both sides have an `api` or neither has, and then this says why.
   std::string why_unread;
+  bool are_headers_equal = false;
   bool hides_changes = false;  // files that differ could not be read
 };
 

@@ -40,8 +40,8 @@ Strings explanations(const std::string& words, const Differences& changes) {
   const std::set<std::string> names = quoted_names(words);
   Strings found;
   for (const Difference& change : changes) {
-    const Effect effect = change.effect.value_or(traits_of(change.kind).effect);
-    if (effect == Effect::source && is_named_by(change, words, names)) add_once(found, describe(change));
+    if (effect_of(change) == Effect::source && is_named_by(change, words, names))
+      add_once(found, describe(change));
   }
   return found;
 }

@@ -7,7 +7,7 @@
 namespace rocroot {
 namespace {
 
-// Macros may name each other in a circle, and a damaged header's classes may seem to.
+// Macros may name each other in a circle.
 constexpr int deepest_chain = 16;
 
 bool may_compile(const std::string& name, const Header& header) {
@@ -29,6 +29,8 @@ ApiIndex::ApiIndex(const Api& api) : api_(&api) {
       if (!declaration.symbol.empty()) headers_by_symbol_.emplace(declaration.symbol, &header_name);
       if (declaration.expands_to.starts_with(name))
         macro_of_versioned_name_.emplace(declaration.expands_to, name);
+
+      if (declaration.kind == DeclarationKind::alias) typedef_types_.insert(declaration.type);
 
       // A typedef of another typedef is not the tag's own name.
       const std::string_view tag_name = sole_tag(declaration.type);
@@ -82,17 +84,26 @@ bool ApiIndex::declares(const std::string& name) const {
   const size_t separator = name.rfind("::");
   if (separator == std::string::npos) return false;
   const Declared* record = tag(name.substr(0, separator));
-  return record && has_member(**record, name.substr(separator + 2), 0);
+  if (!record) return false;
+  const std::string member = name.substr(separator + 2);
+  const auto has_member = [&](const std::string& holder) {
+    // The members of a template's instance, or of the host's classes, are not known.
+    const Declared* known = tag(holder);
+    return !known || !named(holder + "::" + member).empty() ||
+           any_of((*known)->members,
+                  [&](const RecordField& field) { return field.name == member && !field.is_private; });
+  };
+  return has_member((*record)->name) || any_of(all_bases_of(**record), has_member);
 }
 
-bool ApiIndex::has_member(const Declaration& record, const std::string& member, int depth) const {
-  if (!named(record.name + "::" + member).empty()) return true;
-  if (any_of(record.members, [&](const RecordField& field) { return field.name == member; })) return true;
-  return depth < deepest_chain && any_of(record.bases, [&](const std::string& base) {
-           // The members of a template's instance, or of the host's classes, are not known.
-           const Declared* known = tag(sole_tag(base));
-           return !known || has_member(**known, member, depth + 1);
-         });
+Strings ApiIndex::all_bases_of(const Declaration& record) const {
+  Strings bases;
+  for (const std::string& base : record.bases) bases.emplace_back(sole_tag(base));
+  for (size_t i = 0; i < bases.size(); ++i) {
+    const Declared* known = tag(bases[i]);
+    for (const std::string& base : known ? (*known)->bases : Strings()) add_once(bases, sole_tag(base));
+  }
+  return bases;
 }
 
 bool ApiIndex::is_doubtful(std::string_view name) const {

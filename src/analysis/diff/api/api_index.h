@@ -24,6 +24,7 @@ class ApiIndex {
   explicit ApiIndex(const Api& api);
 
   const Headers& headers() const { return api_->headers; }
+  const StandardHeaders& standard_headers() const { return api_->standard_headers; }
   const std::map<std::string, std::string>& switches() const { return api_->switches; }
   const std::map<std::string_view, Declarations>& by_name() const { return by_name_; }
 
@@ -39,6 +40,13 @@ class ApiIndex {
   // What users call a struct or enum: its typedef's name, if it has one.
   std::string usual_name_of_tag(const std::string& tag) const;
 
+  // Whether a typedef stands for a pointer to it.
+  bool is_behind_handle(const std::string& tag) const {
+    return typedef_types_.contains("{" + tag + "}*") || typedef_types_.contains("{" + tag + "} const*");
+  }
+  // The public bases of a class at any depth, by their tags.
+  Strings all_bases_of(const Declaration& record) const;
+
   // Also true of a member that a class inherits, and of a field.
   bool declares(const std::string& name) const;
   // The header that declares the function or variable with this symbol, or null.
@@ -50,12 +58,11 @@ class ApiIndex {
   bool is_doubtful(std::string_view name) const;
 
  private:
-  bool has_member(const Declaration& record, const std::string& member, int depth) const;
-
   const Api* api_;
   std::map<std::string_view, Declarations> by_name_;
   std::unordered_map<std::string_view, const std::string*> headers_by_symbol_;
   std::set<std::string> usable_headers_;
+  std::set<std::string_view> typedef_types_;
   std::unordered_map<std::string_view, std::string_view> macro_of_versioned_name_;
   std::unordered_map<std::string_view, std::string_view> typedef_of_tag_;
 };

@@ -60,7 +60,7 @@ Candidates find_broken_headers(Comparison& comparison) {
                       .library = library ? library->name : component_of_header(name),
                       .header = name,
                       .summary = fault},
-                     Exposure{.paths = {path}, .include = name, .only_c_sources = now->faults.empty()}});
+                     Use{.paths = {path}, .include = name, .only_c_sources = now->faults.empty()}});
   }
   return found;
 }

@@ -2,6 +2,7 @@
 #include "analysis/diff/api/api_change.h"
 #include "base/containers.h"
 #include "base/error.h"
+#include "base/json.h"
 
 namespace rocroot {
 namespace {
@@ -34,6 +35,8 @@ CallFit fit_of_argument_count(const Declaration& was, const Declaration& now) {
 
 CallFit fit_of_call(const TypeMatch& types, const Declaration& was, const Declaration& now) {
   CallFit worst = fit_of_argument_count(was, now);
+  if (const std::string restriction = new_restriction(was, now); !restriction.empty())
+    worst = {Fit::incompatible, restriction};
   const auto consider = [&](const char* verb, TypeUse before, TypeUse after, Fit fit) {
     if (fit > worst.fit) worst = {fit, fmt::format("{} {} for {}", verb, after.written, before.written)};
   };
@@ -59,6 +62,12 @@ bool passes_same_bits(const Declaration& was, const Declaration& now) {
 }
 
 }  // namespace
+
+std::string new_restriction(const Declaration& was, const Declaration& now) {
+  const Restriction* added =
+      first_where(now.restrictions, [&](Restriction each) { return !contains(was.restrictions, each); });
+  return added ? fmt::format("{} now", name_of(*added)) : "";
+}
 
 std::optional<ApiChange> compare_function(const ApiSides& sides, const Declaration& was,
                                           const Declarations& overloads) {

@@ -1,4 +1,4 @@
-// Compares structs, unions and enums: their size, and the place and type of each field.
+// Compares structs, unions and enums: their size and bases, and the place and type of each field.
 #include "analysis/diff/api/api_change.h"
 #include "base/containers.h"
 #include "base/error.h"
@@ -41,12 +41,13 @@ class LayoutComparison {
       if (!field.is_private && !public_field(*was_, field.name))
         add_to_field(DifferenceKind::api_added, field, Harm::none);
     }
+    compare_class();
     compare_whole();
     return std::move(found_);
   }
 
  private:
-  Difference& add_to_record(const char* summary, Harm harm) {
+  Difference& add_to_record(const std::string& summary, Harm harm) {
     found_.push_back({.change = {.kind = DifferenceKind::api_changed,
                                  .name = name_,
                                  .header = *was_.header,
@@ -79,6 +80,8 @@ class LayoutComparison {
       note_lost_field(was);
       return;
     }
+    if (now->is_protected && !was.is_protected)
+      add_to_field(DifferenceKind::api_changed, was, Harm::source).summary = "is protected now";
     const Fit fit = sides_.types.fit({was.type, was.written}, {now->type, now->written}, Flow::both_ways);
     const bool has_moved = was.bit_offset != now->bit_offset || was.bit_size != now->bit_size;
     if (has_moved) moved_.push_back({name_ + "." + was.name, place_of(was), place_of(*now)});
@@ -109,6 +112,27 @@ class LayoutComparison {
     }
   }
 
+  // These leave the bits as they are, so they reach no binary.
+  void compare_class() {
+    const auto add_source_break = [&](const std::string& summary) {
+      add_to_record(summary, Harm::source);
+      found_.back().type.clear();
+    };
+    if (const std::string restriction = new_restriction(*was_, *now_); !restriction.empty())
+      add_source_break(restriction);
+    const Strings new_bases = sides_.fresh.all_bases_of(*now_);
+    for (const std::string& base : sides_.old.all_bases_of(*was_)) {
+      if (!contains(new_bases, base) && sides_.fresh.tag(base) && !is_private_name(base))
+        add_source_break("no longer derives from " + base);
+    }
+  }
+
+  bool have_bases_moved() const {
+    const Strings& old_bases = was_->bases;
+    const Strings& new_bases = now_->bases;
+    return old_bases != new_bases && std::ranges::is_permutation(old_bases, new_bases);
+  }
+
   void compare_whole() {
     const Strings& old_table = was_->virtual_functions;
     const Strings& new_table = now_->virtual_functions;
@@ -123,6 +147,8 @@ class LayoutComparison {
       Difference& change = add_to_record("another alignment", Harm::other_layout);
       change.from = std::to_string(was_->alignment);
       change.to = std::to_string(now_->alignment);
+    } else if (have_bases_moved()) {
+      add_to_record("bases moved", Harm::other_layout);
     } else if (old_table.size() > new_table.size() ||
                !std::equal(old_table.begin(), old_table.end(), new_table.begin())) {
       add_to_record("virtual functions moved", Harm::other_layout);

@@ -38,6 +38,20 @@ std::string no_such(const Declaration& declaration) {
   return fmt::format("no such {}", name_of(declaration.kind));
 }
 
+// A template, or a macro that is no expression, can be anything. A variable can be called if it is a pointer
+// or an object.
+bool may_stand_for(const Declaration& now, const Declaration& was) {
+  const auto is_anything = [](const Declaration& each) {
+    return (each.is_macro() && each.type.empty()) || each.kind == DeclarationKind::name_only ||
+           each.is_unsure;
+  };
+  if (is_anything(now) || is_anything(was)) return true;
+  if (was.kind == DeclarationKind::function && (now.kind == DeclarationKind::variable || now.is_macro()))
+    return now.type.find_first_of("({<") != std::string::npos;
+  return now.is_type() == was.is_type() &&
+         (now.kind == DeclarationKind::function) == (was.kind == DeclarationKind::function);
+}
+
 // 1 << 31 is a negative int and 1U << 31 is not, but a flag has the same bits either way.
 bool is_unsigned_form_of(const std::string& positive, const std::string& negative) {
   if (!negative.starts_with('-')) return false;
@@ -73,7 +87,8 @@ class NameComparison {
     }
     for (const auto& [key, declarations] : sides_.fresh.by_name()) {
       const std::string name(key);
-      if (sides_.old.declares(name) || sides_.old.is_doubtful(name) || !is_api_name(sides_.fresh, name))
+      if (sides_.old.declares(name) || sides_.old.is_doubtful(name) || !is_api_name(sides_.fresh, name) ||
+          is_operator_name(name))
         continue;
       found_.push_back(
           {{.kind = DifferenceKind::api_added, .name = name, .header = *declarations[0].header}});
@@ -124,7 +139,34 @@ class NameComparison {
     if (!is_repeat) found_.push_back(std::move(found));
   }
 
+  // A class that is lost takes its operators with it, and they are not listed.
+  void compare_operators(const std::string& name) {
+    for (const Declared& was : sides_.old.named(name)) {
+      const Strings operands = tags_in(join(was->parameters));
+      const auto is_known_class = [&](const std::string& tag) {
+        const Declared* now = sides_.fresh.tag(tag);
+        return now && !(*now)->is_unsure && !is_private_name(tag) && !sides_.fresh.is_doubtful(tag);
+      };
+      if (was->is_unsure || operands.empty() || !all_of(operands, is_known_class)) continue;
+      const Declarations& overloads = sides_.fresh.named(name);
+      const std::optional<ApiChange> found = compare_function(sides_, *was, overloads);
+      if (!overloads.empty() && (!found || found->harm != Harm::source)) continue;
+      found_.push_back({.change = {.kind = DifferenceKind::api_removed,
+                                   .name = fmt::format("{}({})", replace_all(name, " T", " " + was->written),
+                                                       join(was->written_parameters)),
+                                   .header = *was.header,
+                                   .summary = "no such operator"},
+                        .harm = Harm::source,
+                        .symbol = was->symbol,
+                        .operands = operands});
+    }
+  }
+
   void compare_name(const std::string& name) {
+    if (is_operator_name(name)) {
+      compare_operators(name);
+      return;
+    }
     if (is_lost(name)) {
       note_removal(name);
       return;
@@ -137,7 +179,7 @@ class NameComparison {
     };
     const bool any_stays = any_of(before, stays_in_its_header);
     for (const Declared& was : before) {
-      if (was->is_unsure || was->is_tag()) continue;
+      if (was->is_unsure) continue;
       // Two libraries may each define the name. Then each definition is held against its own header's.
       Declarations successors = after;
       if (any_stays && was->kind != DeclarationKind::function)
@@ -177,7 +219,8 @@ class NameComparison {
   bool is_only_a_tag(const std::string& name) const {
     const Declared* tag = sides_.old.tag(name);
     if (!tag || !all_of(sides_.old.named(name), [](Declared each) { return each->is_tag(); })) return false;
-    return !(*tag)->is_defined || sides_.old.usual_name_of_tag(name) != name;
+    return (!(*tag)->is_defined && sides_.old.is_behind_handle(name)) ||
+           sides_.old.usual_name_of_tag(name) != name;
   }
 
   // The class's own change says it all. A class that was renamed has its members under the new name.
@@ -230,16 +273,42 @@ class NameComparison {
 
   std::optional<ApiChange> compare_meaning(const std::string& name, const Declaration& was,
                                            const Declarations& successors) const {
+    if (!successors.empty() && !any_of(successors, [&](Declared now) { return may_stand_for(*now, was); }))
+      return source_break(fmt::format("is a {} now", name_of(successors[0]->kind)));
+    if (was.is_tag()) return std::nullopt;
     if (was.kind == DeclarationKind::function) return compare_function(sides_, was, successors);
     for (const Declared& now : successors) {
       if (now->is_unsure) return std::nullopt;
+      if (const std::string restriction = new_restriction(was, *now);
+          !restriction.empty() && was.kind == now->kind)
+        return source_break(restriction);
+      if (has_left_its_enum(was, *now)) return source_break("no longer of its enum");
       if (!was.value.empty() && !now->value.empty()) return compare_value(name, was, *now);
+      if (is_no_longer_constant(name, was, *now)) return source_break("no longer a constant");
       if (was.kind != now->kind) continue;
       if (was.kind == DeclarationKind::function_macro) return compare_macro_arguments(was, *now);
       if (was.kind == DeclarationKind::alias || was.kind == DeclarationKind::variable)
         return compare_type(was, *now);
     }
     return std::nullopt;
+  }
+
+  static ApiChange source_break(const std::string& summary) {
+    return {.change = {.kind = DifferenceKind::api_changed, .summary = summary}, .harm = Harm::source};
+  }
+
+  // Then it can no longer size an array or label a case.
+  bool is_no_longer_constant(const std::string& name, const Declaration& was, const Declaration& now) const {
+    const bool was_number = !was.value.empty() && !was.value.starts_with('"') && !has(was.type, "*");
+    return was_number && !now.is_type() && !sides_.fresh.is_doubtful(name);
+  }
+
+  // C++ assigns no number to an enum.
+  bool has_left_its_enum(const Declaration& was, const Declaration& now) const {
+    if (was.kind != DeclarationKind::enumerator || now.type.empty() || !sides_.fresh.tag(sole_tag(was.type)))
+      return false;
+    return sides_.types.fit({was.type, was.type}, {now.type, now.written}, Flow::out_of_release) ==
+           Fit::incompatible;
   }
 
   std::optional<ApiChange> compare_value(const std::string& name, const Declaration& was,
@@ -273,15 +342,24 @@ class NameComparison {
   }
 
   std::optional<ApiChange> compare_type(const Declaration& was, const Declaration& now) const {
-    const Fit fit = sides_.types.fit({was.type, was.written}, {now.type, now.written}, Flow::both_ways);
-    if (fit == Fit::same) return std::nullopt;
-    return ApiChange{.change = {.kind = DifferenceKind::api_changed,
-                                .summary = "another type",
-                                .from = shown_type(was.type),
-                                .to = shown_type(now.type)},
-                     .harm = harm_of(fit),
-                     .symbol = was.symbol,
-                     .type = was.kind == DeclarationKind::alias ? was.name : ""};
+    const bool is_alias = was.kind == DeclarationKind::alias;
+    const bool is_constant = !is_alias && was.type.ends_with(" const");
+    // Code uses threadIdx and its like through their members, and never names their types.
+    if (is_constant && is_private_name(shown_type(was.type))) return std::nullopt;
+    const Flow of_variable = is_constant ? Flow::out_of_release : Flow::both_ways;
+    const Fit fit = sides_.types.fit({was.type, was.written}, {now.type, now.written},
+                                     is_alias ? Flow::as_typedef : of_variable);
+    if (fit == Fit::same && was.alignment == now.alignment) return std::nullopt;
+    ApiChange found{.change = {.kind = DifferenceKind::api_changed, .summary = "another alignment"},
+                    .harm = Harm::other_layout,
+                    .symbol = was.symbol,
+                    .type = is_alias ? was.name : ""};
+    if (fit == Fit::same) return found;
+    found.change.summary = "another type";
+    found.change.from = shown_type(was.type);
+    found.change.to = shown_type(now.type);
+    found.harm = harm_of(fit);
+    return found;
   }
 
   const ApiSides& sides_;
@@ -294,5 +372,25 @@ class NameComparison {
 }  // namespace
 
 ApiChanges compare_names(const ApiSides& sides) { return NameComparison(sides).run(); }
+
+ApiChanges compare_bodies(const ApiSides& sides) {
+  std::map<std::string_view, std::set<std::string_view>> new_bodies;
+  for (const auto& [header_name, header] : sides.fresh.headers()) {
+    for (const auto& [name, hashes] : header.bodies) new_bodies[name].insert(hashes.begin(), hashes.end());
+  }
+  ApiChanges found;
+  for (const auto& [header_name, header] : sides.old.headers()) {
+    for (const auto& [name, hashes] : header.bodies) {
+      const auto* now = lookup(new_bodies, name);
+      if (!now || is_operator_name(last_name_part(name)) || !is_api_name(sides.old, name)) continue;
+      if (all_of(hashes, [&](const std::string& hash) { return now->contains(hash); })) continue;
+      new_bodies.erase(name);
+      found.push_back({.change = {.kind = DifferenceKind::body_changed, .name = name, .header = header_name},
+                       .harm = Harm::other_body,
+                       .type = name});
+    }
+  }
+  return found;
+}
 
 }  // namespace rocroot

@@ -103,8 +103,15 @@ Fit TypeMatch::fit(TypeUse was, TypeUse now, Flow flow) const {
   if (renamed == now.type || is_same_public_typedef(was, now)) return Fit::same;
   const Fit inwards = conversion(renamed, now.type);
   const Fit outwards = conversion(now.type, renamed);
-  if (flow == Flow::both_ways) return std::min(inwards, outwards);
-  return flow == Flow::into_release ? inwards : outwards;
+  if (flow == Flow::into_release) return inwards;
+  if (flow == Flow::out_of_release) return outwards;
+  if (is_const(now.type) && !is_const(was.type)) return Fit::incompatible;
+  const bool loses_its_tag = !sole_tag(renamed).empty() && !fresh_.tag(sole_tag(renamed));
+  if (flow == Flow::as_typedef && loses_its_tag) return inwards;
+  // Numbers of the same size convert, but pointers to them do not.
+  const Fit worse = std::max(inwards, outwards);
+  return worse == Fit::harmless && without_const(renamed) != without_const(now.type) ? Fit::incompatible
+                                                                                     : worse;
 }
 
 Fit TypeMatch::conversion(std::string_view from, std::string_view to) const {

@@ -19,7 +19,12 @@ struct TypeUse {
 };
 
 // Which way a value of the type goes between the user's code and the release.
-enum class Flow { into_release, out_of_release, both_ways };
+enum class Flow {
+  into_release,
+  out_of_release,
+  both_ways,   // as with a field, which is read, written and pointed to
+  as_typedef,  // the same, but an enum that had no other name may become a number
+};
 
 class TypeMatch {
  public:

@@ -15,7 +15,7 @@ TypeUserIndex::TypeUserIndex(const ApiIndex& old, const ApiIndex& fresh) : old_(
       for (size_t i = 0; i < declaration.written_parameters.size(); ++i)
         note_use(declaration.parameters[i], declaration.written_parameters[i], declaration);
       for (const RecordField& field : declaration.members) note_use(field.type, field.written, declaration);
-      for (const std::string& base : declaration.bases) note_use(base, "", declaration);
+      for (const std::string& base : declaration.bases) note_use(base, base, declaration);
       // A member function takes its class as a hidden argument.
       const size_t separator = declaration.name.rfind("::");
       if (declaration.kind == DeclarationKind::function && separator != std::string::npos)
@@ -25,9 +25,9 @@ TypeUserIndex::TypeUserIndex(const ApiIndex& old, const ApiIndex& fresh) : old_(
 }
 
 void TypeUserIndex::note_use(const std::string& type, const std::string& written, const Declaration& user) {
-  // With no typedef or tag in it, a type is spelled with keywords alone.
+  // With no typedef, tag or template in it, a type is spelled with keywords alone.
   Strings names = tags_in(type);
-  if (written != type) append(names, names_in_type(written));
+  if (written != type || has(type, "<")) append(names, names_in_type(written));
   for (const std::string& name : names) {
     std::vector<const Declaration*>& users = direct_users_[name];
     if (users.empty() || users.back() != &user) users.push_back(&user);
@@ -52,7 +52,7 @@ const TypeUsers& TypeUserIndex::of(const std::string& type_name) {
     pending.pop_back();
     users.types.emplace_back(last_name_part(old_.name_behind(name)));
     for (const Declaration* user : direct_users_[name]) {
-      if (user->is_tag() || user->kind == DeclarationKind::alias) {
+      if (user->is_type()) {
         const bool is_first_visit = reached.insert(user->name).second;
         if (is_first_visit) pending.push_back(user->name);
         continue;

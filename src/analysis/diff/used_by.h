@@ -2,15 +2,14 @@
 #pragma once
 
 #include "analysis/diff/comparison.h"
-#include "analysis/diff/source_names.h"
 
 namespace rocroot {
 
-class Audience {
+class UsedBy {
  public:
-  explicit Audience(Comparison& comparison);
+  explicit UsedBy(Comparison& comparison);
 
-  // The change, with `breaking`, `effect` and `needed_by` set.
+  // The change, with `breaking`, `effect`, `needed_by` and `used_at` set.
   Difference weigh(Candidate candidate) const;
   // The used-by check: whether the user's code was made for the old release at all.
   CheckResults check_fit() const;
@@ -30,6 +29,7 @@ class Audience {
   };
   struct Source {
     const UserSource* file;
+    UserSource::Words symbols;
     LibraryUse libraries;
   };
 
@@ -38,17 +38,18 @@ class Audience {
   std::set<TreePath> loaded_with(const std::vector<TreePath>& roots);
   void find_included_headers();
 
-  bool reaches_anyone(const Exposure& exposure) const;
-  static bool reaches(const Exposure& exposure, const LibraryUse& use);
-  bool reaches(const Exposure& exposure, const Binary& binary) const;
+  bool reaches_anyone(const Use& use) const;
+  static bool reaches(const Use& use, const LibraryUse& libraries);
+  bool reaches(const Use& use, const Binary& binary) const;
   static bool binds_elsewhere(const Binary& binary, const std::string& symbol, const SymbolUse& use);
   bool gets_from_old_release(const Binary& binary, const std::string& symbol) const;
-  bool reaches(const Exposure& exposure, const Source& source) const;
-  bool uses_names(const NameUse& use, const UserSource& file) const;
+  // Empty if the source is not reached, and 0 if it is reached as a whole.
+  std::optional<int> line_reached(const Difference& change, const Use& use, const Source& source) const;
+  std::optional<int> line_of_names(const NameUse& use, const UserSource& file) const;
+  bool is_the_releases(const NameUse& use, const UserSource& file) const;
   bool uses_release(const Source& source) const;
 
   Comparison& comparison_;
-  SourceNames names_;
   std::vector<Binary> binaries_;
   std::vector<Source> sources_;
   // The release's headers that the sources include, at any depth. They are taken together, since one source

@@ -13,6 +13,7 @@ struct NameUse {
   // struct.
   Strings context;
   bool is_field = false;
+  bool is_copied_by_bindings = true;  // and not only about what a C++ compiler accepts
   // The source must include this header of the old release, at any depth, if it is given.
   std::string declared_in;
   // A source that includes one of these headers of the new release is not reached.
@@ -26,9 +27,10 @@ struct SymbolUse {
   std::optional<std::string> version;  // at which it must import them, if it is given
 };
 
-struct Exposure {
+struct Use {
   // Only a user who is known to use it is reached. Otherwise anyone may be.
   bool is_private = false;
+  bool is_only_listed = false;  // those whom it reaches are named, but it is not breaking
   // A recipe is reached if it ships or requires one of these paths of the old tree.
   std::vector<TreePath> paths;
 
@@ -39,16 +41,16 @@ struct Exposure {
   std::vector<TreePath> loaded;
   SymbolUse symbols;
   NameUse names;
-  std::string include;            // a header, or a folder of headers, as an #include names it
-  bool only_c_sources = false;    // `include` does not reach C++
-  std::string cmake_word;         // a package, a target or a program in a CMake file
-  std::string versioned_package;  // one that a CMake file asks for with a version
+  std::string include;          // a header, or a folder of headers, as an #include names it
+  bool only_c_sources = false;  // `include` does not reach C++
+  std::vector<Where> places;    // in the user's sources, if the finder itself has searched them
+  std::string cmake_word;       // a package, a target or a program in a CMake file
 };
 
 // A change, before it is known whether it is breaking.
 struct Candidate {
   Difference change;
-  std::optional<Exposure> exposure;  // empty if it can break nobody
+  std::optional<Use> use;  // empty if it can break nobody
 };
 
 using Candidates = std::vector<Candidate>;

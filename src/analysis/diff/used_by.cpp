@@ -1,9 +1,8 @@
 // Finds what each of the user's binaries and sources uses of the old release, and holds changes against that.
-#include "analysis/diff/audience.h"
+#include "analysis/diff/used_by.h"
 
 #include "base/containers.h"
 #include "model/api/public_interface.h"
-#include "model/facts/host.h"
 #include "model/facts/library_names.h"
 
 namespace rocroot {
@@ -22,9 +21,15 @@ bool includes_or_enters(const UserSource& file, const std::string& header_or_fol
   });
 }
 
+bool is_left_to_compiler(const Difference& change) {
+  using enum DifferenceKind;
+  const std::array in_headers{header_removed, header_broken, api_removed, api_changed, include_removed};
+  return contains(in_headers, change.kind) && effect_of(change) == Effect::source;
+}
+
 }  // namespace
 
-Audience::Audience(Comparison& comparison) : comparison_(comparison), names_(comparison.scope.users.sources) {
+UsedBy::UsedBy(Comparison& comparison) : comparison_(comparison) {
   for (const auto& [path, entry] : comparison.old.tree.notable()) {
     if (entry.is_users() && elf_of(entry)) binaries_.push_back(study_binary(path));
   }
@@ -32,7 +37,7 @@ Audience::Audience(Comparison& comparison) : comparison_(comparison), names_(com
   find_included_headers();
 }
 
-std::set<TreePath> Audience::loaded_with(const std::vector<TreePath>& roots) {
+std::set<TreePath> UsedBy::loaded_with(const std::vector<TreePath>& roots) {
   std::set<TreePath> paths;
   if (roots.empty()) return paths;
   for (const auto& [path, reason] : closure_of(comparison_.old.analysis, roots, {}).members)
@@ -40,7 +45,7 @@ std::set<TreePath> Audience::loaded_with(const std::vector<TreePath>& roots) {
   return paths;
 }
 
-Audience::Binary Audience::study_binary(const TreePath& path) {
+UsedBy::Binary UsedBy::study_binary(const TreePath& path) {
   Binary binary{.name = std::string(path.name()), .elf = &comparison_.old.elf_at(path)};
   const Process process = comparison_.old.load(path);
   const auto bindings = process.bindings_of(process.loaded[0]);
@@ -56,18 +61,21 @@ Audience::Binary Audience::study_binary(const TreePath& path) {
   return binary;
 }
 
-Audience::Source Audience::study_source(const UserSource& file) {
-  Source source{&file};
-  for (const std::string& name : file.names) {
-    const LibraryPair* exporter = comparison_.exporter_of(name);
-    if (exporter && !host_may_define({}, name) && !names_.is_own_variable(file, name))
-      source.libraries.linked.insert(*exporter->old);
+UsedBy::Source UsedBy::study_source(const UserSource& file) {
+  Source source{&file, comparison_.symbols_used_by(file)};
+  for (const auto& [symbol, line] : source.symbols)
+    source.libraries.linked.insert(*comparison_.exporter_of(symbol)->old);
+  std::vector<TreePath> roots(source.libraries.linked.begin(), source.libraries.linked.end());
+  for (const auto& [text, line] : file.strings) {
+    if (const LibraryPair* opened = comparison_.library_named(text)) roots.push_back(*opened->old);
   }
-  source.libraries.loaded = loaded_with({source.libraries.linked.begin(), source.libraries.linked.end()});
+  source.libraries.loaded = loaded_with(roots);
+  // Such a binary links to none of them, so only the name that it opens matters, and not their SONAMEs.
+  if (file.kind == UserSource::Kind::binary) source.libraries.linked.clear();
   return source;
 }
 
-void Audience::find_included_headers() {
+void UsedBy::find_included_headers() {
   if (!comparison_.old.api) return;
   std::set<std::string> direct;
   std::set<std::string> own_files;
@@ -83,55 +91,58 @@ void Audience::find_included_headers() {
   }
   for (const std::string& header : direct) {
     may_include_any_ = may_include_any_ || is_unread_header(header);
-    old_headers_.merge(included_from(comparison_.old.api->headers(), header));
+    for (const ApiPair& reading : comparison_.readings)
+      old_headers_.merge(included_from(reading.old.headers(), header));
     new_headers_.merge(included_from(comparison_.fresh.api->headers(), header));
   }
 }
 
-Difference Audience::weigh(Candidate candidate) const {
+Difference UsedBy::weigh(Candidate candidate) const {
   Difference& change = candidate.change;
-  if (!candidate.exposure) {
+  if (!candidate.use) {
     set_breaking(change, false);
     return std::move(change);
   }
-  const Exposure& exposure = *candidate.exposure;
+  const Use& use = *candidate.use;
   for (const Binary& binary : binaries_) {
-    if (reaches(exposure, binary)) change.needed_by.push_back(binary.name);
+    if (reaches(use, binary)) change.needed_by.push_back(binary.name);
   }
-  // Sources are compiled again in any case.
-  const bool spares_sources = change.effect.value_or(traits_of(change.kind).effect) == Effect::rebuild;
   for (const Source& source : sources_) {
-    if (!spares_sources && reaches(exposure, source)) change.needed_by.push_back(source.file->path);
+    const std::optional<int> line = line_reached(change, use, source);
+    const UserSource& file = *source.file;
+    if (!line || contains(change.needed_by, file.path)) continue;
+    change.needed_by.push_back(file.path);
+    if (file.kind != UserSource::Kind::binary)
+      change.used_at.push_back(*line > 0 ? fmt::format("{}:{}", file.path, *line) : file.path);
   }
-  set_breaking(change, !change.needed_by.empty() || reaches_anyone(exposure));
+  set_breaking(change, !use.is_only_listed && (!change.needed_by.empty() || reaches_anyone(use)));
   return std::move(change);
 }
 
 // Whether it counts for users of whom nothing is known but, perhaps, a recipe.
-bool Audience::reaches_anyone(const Exposure& exposure) const {
+bool UsedBy::reaches_anyone(const Use& use) const {
   const DiffScope& scope = comparison_.scope;
-  if (scope.only_users || exposure.is_private) return false;
+  if (scope.only_users || use.is_private) return false;
   if (!scope.recipe) return true;
-  return any_is_in(exposure.paths, scope.recipe->shipped) ||
-         any_is_in(exposure.paths, scope.recipe->required);
+  return any_is_in(use.paths, scope.recipe->shipped) || any_is_in(use.paths, scope.recipe->required);
 }
 
-bool Audience::reaches(const Exposure& exposure, const LibraryUse& use) {
-  return (exposure.linked && use.linked.contains(*exposure.linked)) || any_is_in(exposure.loaded, use.loaded);
+bool UsedBy::reaches(const Use& use, const LibraryUse& libraries) {
+  return (use.linked && libraries.linked.contains(*use.linked)) || any_is_in(use.loaded, libraries.loaded);
 }
 
-bool Audience::reaches(const Exposure& exposure, const Binary& binary) const {
-  if (reaches(exposure, binary.libraries)) return true;
-  const SymbolUse& use = exposure.symbols;
-  if (use.library && !binary.libraries.loaded.contains(*use.library)) return false;
-  return any_of(use.any_of, [&](const std::string& symbol) {
-    return imports(*binary.elf, symbol, use.version) && gets_from_old_release(binary, symbol) &&
-           !binds_elsewhere(binary, symbol, use);
+bool UsedBy::reaches(const Use& use, const Binary& binary) const {
+  if (reaches(use, binary.libraries)) return true;
+  const SymbolUse& symbols = use.symbols;
+  if (symbols.library && !binary.libraries.loaded.contains(*symbols.library)) return false;
+  return any_of(symbols.any_of, [&](const std::string& symbol) {
+    return imports(*binary.elf, symbol, symbols.version) && gets_from_old_release(binary, symbol) &&
+           !binds_elsewhere(binary, symbol, symbols);
   });
 }
 
 // Where several libraries export a name with no version, ld.so takes the first that it loaded.
-bool Audience::binds_elsewhere(const Binary& binary, const std::string& symbol, const SymbolUse& use) {
+bool UsedBy::binds_elsewhere(const Binary& binary, const std::string& symbol, const SymbolUse& use) {
   if (!use.library || !use.version.value_or("").empty()) return false;
   for (const Module* module : binary.lookup_order) {
     if (module->elf && exports_symbol(*module->elf, symbol)) return module->path != *use.library;
@@ -140,35 +151,65 @@ bool Audience::binds_elsewhere(const Binary& binary, const std::string& symbol, 
 }
 
 // A binary that was built for the new release imports the same names, from libraries that the old one lacks.
-bool Audience::gets_from_old_release(const Binary& binary, const std::string& symbol) const {
+bool UsedBy::gets_from_old_release(const Binary& binary, const std::string& symbol) const {
   return any_of(binary.libraries.loaded, [&](const TreePath& path) {
     const Entry* entry = comparison_.old.tree.find(path);
     return entry && elf_of(*entry) && !entry->is_users() && exports_symbol(*elf_of(*entry), symbol);
   });
 }
 
-bool Audience::reaches(const Exposure& exposure, const Source& source) const {
+std::optional<int> UsedBy::line_reached(const Difference& change, const Use& use,
+                                        const Source& source) const {
   const UserSource& file = *source.file;
-  if (!exposure.include.empty() && includes_or_enters(file, exposure.include))
-    return file.is_c || !exposure.only_c_sources;
-  if (exposure.linked_by_sources && source.libraries.linked.contains(*exposure.linked_by_sources))
-    return true;
-  if (file.versioned_packages.contains(lower(exposure.versioned_package))) return true;
-  if (file.cmake_words.contains(lower(exposure.cmake_word))) return true;
-  return reaches(exposure, source.libraries) || uses_names(exposure.names, file);
+  if (comparison_.scope.compiles_sources && file.is_c_or_cxx() && is_left_to_compiler(change))
+    return std::nullopt;
+  if (const Where* place = first_where(use.places, [&](const Where& each) { return each.file == file.path; }))
+    return place->line;
+  if (const int* line = lookup(file.cmake_words, lower(use.cmake_word))) return *line;
+
+  // Bindings and calls through dlsym hold their own copy of the types, which no rebuild brings up to date.
+  const UserSource::Words& copied = file.is_c_or_cxx() ? file.strings : source.symbols;
+  const SymbolUse& symbols = use.symbols;
+  if (!symbols.library || source.libraries.loaded.contains(*symbols.library)) {
+    for (const std::string& symbol : symbols.any_of) {
+      if (source.symbols.contains(symbol) && copied.contains(symbol)) return copied.at(symbol);
+    }
+  }
+  if (file.kind == UserSource::Kind::other && use.names.is_copied_by_bindings && !use.names.is_field) {
+    for (const std::string& name : use.names.any_of) {
+      if (file.names.contains(name) && is_distinctive_name(name)) return file.names.at(name);
+    }
+  }
+
+  if (effect_of(change) == Effect::rebuild) return std::nullopt;
+  if (!use.include.empty() && includes_or_enters(file, use.include))
+    return file.kind == UserSource::Kind::c || !use.only_c_sources ? std::optional(0) : std::nullopt;
+  const bool links_to_it = use.linked_by_sources && source.libraries.linked.contains(*use.linked_by_sources);
+  if (links_to_it || reaches(use, source.libraries)) return 0;
+  return file.is_c_or_cxx() ? line_of_names(use.names, file) : std::nullopt;
 }
 
-bool Audience::uses_names(const NameUse& use, const UserSource& file) const {
-  if (!any_is_in(use.any_of, file.names)) return false;
-  if (!use.declared_in.empty() && !may_include_any_ && !old_headers_.contains(use.declared_in)) return false;
-  if (any_is_in(use.still_declared_in, new_headers_)) return false;
-  if (use.is_field) return names_.uses_field(file, use.any_of[0], names_.with_aliases(use.context));
-  if (!use.context.empty()) return names_.sees_any(file, names_.with_aliases(use.context));
+std::optional<int> UsedBy::line_of_names(const NameUse& use, const UserSource& file) const {
+  // Only a member can follow a dot: `properties.warpSize` is not the constant.
+  const bool is_member = use.is_field || !use.context.empty();
+  const std::string* name = first_where(use.any_of, [&](const std::string& each) {
+    return file.names.contains(each) && (is_member || file.own.plain_names.contains(each));
+  });
+  if (!name || any_is_in(use.still_declared_in, new_headers_)) return std::nullopt;
+  if (!use.declared_in.empty() && !may_include_any_ && !old_headers_.contains(use.declared_in))
+    return std::nullopt;
+  return is_the_releases(use, file) ? std::optional(file.names.at(*name)) : std::nullopt;
+}
+
+bool UsedBy::is_the_releases(const NameUse& use, const UserSource& file) const {
+  const SourceNames& names = comparison_.source_names;
+  if (use.is_field) return names.uses_field(file, use.any_of[0], names.with_aliases(use.context));
+  if (!use.context.empty()) return names.sees_any(file, names.with_aliases(use.context));
   // Libraries export stray symbols with everyday names, which no header declares.
-  return !use.declared_in.empty() || !names_.is_own_variable(file, use.any_of[0]);
+  return !use.declared_in.empty() || !names.is_own_variable(file, use.any_of[0]);
 }
 
-bool Audience::uses_release(const Source& source) const {
+bool UsedBy::uses_release(const Source& source) const {
   const ComparedRelease& old = comparison_.old;
   const auto is_release_header = [&](const std::string& header) {
     return old.include_folder && resolve(old.tree, *old.include_folder, header).is_file();
@@ -176,11 +217,11 @@ bool Audience::uses_release(const Source& source) const {
   const auto is_release_package = [&](const auto& package) {
     return source.file->cmake_words.contains(lower(TreePath(package.first).name()));
   };
-  return !source.libraries.linked.empty() || any_of(source.file->includes, is_release_header) ||
+  return !source.libraries.loaded.empty() || any_of(source.file->includes, is_release_header) ||
          any_of(old.packages, is_release_package);
 }
 
-CheckResults Audience::check_fit() const {
+CheckResults UsedBy::check_fit() const {
   CheckResults results;
   if (!comparison_.scope.only_users) {
     if (!binaries_.empty()) results.coverage.push_back({Check::used_by, binaries_.size()});
