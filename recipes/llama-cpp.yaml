@@ -19,4 +19,5 @@ outputs:
     # hipBLAS opens rocSOLVER for its LAPACK calls. llama.cpp makes none, so it is left out, with a note.
     closure: [libamdhip64.so, libhipblas.so, libhipblaslt.so, librocblas.so]
     layout: flat
+    require: {runs: [libraries]}
     archive: tar.gz

@@ -73,4 +73,5 @@ outputs:
     steps:
       # BinaryBuilder wants libraries to be executable.
       - chmod: {path: "lib/**/*.so*", mode: 755}
+    require: {runs: [libraries]}
     archive: tar.gz

@@ -11,3 +11,4 @@ steps:
   - link: {path: amdgcn, to: lib/llvm/amdgcn}
 require:
   libraries: [libamdhip64.so, libhiprtc.so]
+  runs: [libraries]

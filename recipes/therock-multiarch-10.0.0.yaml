@@ -11,6 +11,7 @@ steps:
   - link: {path: amdgcn, to: lib/llvm/amdgcn}
 require:
   libraries: [libamdhip64.so, libhiprtc.so]
+  runs: [libraries]
   builtins:
     - name: __builtin_amdgcn_global_load_b128
       emits: {"gfx9*": global_load_dwordx4, gfx1030: global_load_dwordx4, "gfx1[12]*": global_load_b128}

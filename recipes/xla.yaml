@@ -15,6 +15,7 @@ steps:
   - link: {path: amdgcn, to: lib/llvm/amdgcn}
 require:
   profiles: [xla]
+  runs: [libraries]
   builtins:
     - any-of: [__builtin_amdgcn_global_load_b128, __builtin_amdgcn_av_load_b128]
       emits: {"gfx9*": global_load_dwordx4, gfx1030: global_load_dwordx4, "gfx1[12]*": global_load_b128}

@@ -1,6 +1,6 @@
 # Each folder is a library. It may include the folders that it uses, and those that they use in turn.
 # A test holds the folders to this table.
-set(folders base model formats source analysis transform probe publish report commands cli)
+set(folders base model formats source analysis transform probe run publish report commands cli)
 set(base_uses data)
 set(model_uses base)
 set(formats_uses model)
@@ -8,9 +8,10 @@ set(source_uses formats)
 set(analysis_uses model)
 set(transform_uses formats analysis)
 set(probe_uses formats)
+set(run_uses model)
 set(publish_uses formats)
 set(report_uses model)
-set(commands_uses source transform probe publish)
+set(commands_uses source transform probe run publish)
 set(cli_uses commands report)
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS data/*)
@@ -49,5 +50,7 @@ include(formats/headers/libclang.cmake)
 
 add_executable(rocroot cli/main.cpp)
 target_link_libraries(rocroot PRIVATE rocroot_cli)
+add_subdirectory(phantom)
+add_dependencies(rocroot rocroot_phantom rocroot_first_calls)
 # Cached results are filed under the build ID.
 target_link_options(rocroot PRIVATE LINKER:--build-id=sha1,--as-needed,--gc-sections)

@@ -160,6 +160,10 @@ ProcessResult run_process(const ProcessRequest& request) {
   while (waitpid(child, &status, WNOHANG) == 0) {
     result.timed_out = Clock::now() > deadline;
     result.flooded = result.out.size() == most_standard_output;
+    if (result.timed_out && request.last_signal != 0) {
+      kill(-group.id(), request.last_signal);
+      std::this_thread::sleep_for(wait_for_last_output);
+    }
     if (result.timed_out || result.flooded || pending_interrupt() != 0) {
       group.kill_all();
       kill(child, SIGKILL);  // in case it has left the group

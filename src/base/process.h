@@ -15,6 +15,7 @@ struct ProcessRequest {
   std::string input;
   std::chrono::seconds timeout{60};
   std::string directory;  // to run in; empty for ours
+  int last_signal = 0;    // it gets this one a moment before it is killed for being out of time
 };
 
 struct ProcessResult {

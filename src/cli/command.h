@@ -56,6 +56,7 @@ Command build_command();
 Command verify_command();
 Command audit_command();
 Command probe_command();
+Command run_command();
 Command diff_command();
 Command bump_command();
 Command why_command();

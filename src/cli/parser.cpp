@@ -58,8 +58,11 @@ Invocation parse_command_line(int argc, const char* const* argv) {
   if (argc > 1 && argv[1][0] != '-' && !contains(names, argv[1]))
     fail("'{}' is not a command{}", printable(argv[1]), suggestion(argv[1], names));
   refuse_empty_values(argc, argv);
+  // CLI11 would look for options and lists in the words of the user's own command.
+  const Strings typed(argv, argv + argc);
+  const auto dashes = argc > 1 && typed[1] == "run" ? std::find(typed.begin(), typed.end(), "--") : typed.end();
   try {
-    parser.parse(argc, argv);
+    parser.parse(static_cast<int>(dashes - typed.begin()), argv);
   } catch (const CLI::Success& request) {
     parser.exit(request);
     return {};
@@ -75,6 +78,10 @@ Invocation parse_command_line(int argc, const char* const* argv) {
     if (option->count() > 0) invocation.arguments.values[name] = option->results();
   }
   refuse_options_as_values(invocation);
+  if (dashes != typed.end()) {
+    if (dashes + 1 == typed.end() || dashes[1].empty()) fail("no command follows --");
+    invocation.arguments.values["COMMAND"] = {dashes + 1, typed.end()};
+  }
   return invocation;
 }
 
@@ -82,6 +89,7 @@ Arguments report_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   for (int i = 1; i < argc; ++i) {
     const std::string_view word = argv[i];
+    if (word == "--") break;
     if (word == "--annotations") arguments.values["--annotations"] = {};
     if (word == "--format" && i + 1 < argc) arguments.values["--format"] = {argv[i + 1]};
     if (word.starts_with("--format=")) arguments.values["--format"] = {std::string(after(word, "="))};

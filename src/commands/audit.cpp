@@ -91,6 +91,9 @@ AuditResult audit_recipe_input(Input& input, const AuditRequest& request, Policy
   examined.examinations.push_back(skipped_probes(recipe.require, runs_nothing));
   for (const OutputSpec& output : recipe.outputs)
     examined.examinations.push_back(skipped_probes(output.require, runs_nothing));
+  const auto has_runs = [](const OutputSpec& output) { return !output.require.runs.empty(); };
+  if (!recipe.require.runs.empty() || any_of(recipe.outputs, has_runs))
+    examined.examinations.push_back({{.coverage = {{.check = Check::run, .left_out = runs_nothing}}}});
   return {.verdict = judge(examined.examinations, policy),
           .release = examined.release,
           .device_code = device_table(prepared.whole.tree),

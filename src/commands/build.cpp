@@ -96,6 +96,7 @@ BuildResult run_build(const fs::path& recipe_path, const fs::path& folder_path, 
   BuildResult result{.verdict = judge(trial.examinations, trial.policy),
                      .release = trial.release,
                      .probes = trial.probes.tables,
+                     .runs = trial.runs.table,
                      .edits = reported_edits(trial.whole, trial.outputs)};
   if (result.verdict.result != Result::pass) {
     if (!options.manifest.empty()) write_manifest(options.manifest, manifest_json(trial.outputs[0].manifest));
@@ -110,6 +111,7 @@ BuildResult run_build(const fs::path& recipe_path, const fs::path& folder_path, 
 
   write_records(trial.probes.records);
   files.insert(trial.probes.inputs.begin(), trial.probes.inputs.end());
+  files.insert(trial.runs.inputs.begin(), trial.runs.inputs.end());
   // This unlinks the earlier names of reused files, which changes their fingerprints, so it comes first.
   folder.clear_staging();
   if (remember_outputs(folder, specs, files)) store_build_stamp(stamp_key, {files, result});

@@ -112,6 +112,7 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
       .verdict = judge_changes(diff.changes, scope, Failing::recipe_breaks, trial.examinations, trial.policy),
       .release = trial.release,
       .probes = trial.probes.tables,
+      .runs = trial.runs.table,
       .changes = std::move(diff.changes),
       .not_compared = std::move(diff.not_compared),
       .edits = reported_edits(trial.whole, trial.outputs)};

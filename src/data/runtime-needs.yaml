@@ -37,6 +37,9 @@ libhipdnn_backend.so:
   - {uses: "lib/hipdnn_plugins/**", without: hipDNN has no engines}
 libMIOpen.so:
   - {uses: "libMIOpenCK*.so", without: the Composable Kernel solvers are not offered}
+  # Until early 2026, the kernels that it compiles on first use include these.
+  - {uses: "include/rocrand/**", without: "kernels that include rocRAND's headers, such as dropout's, do not compile"}
+  - uses: "include/hip/**"
 librocfft.so:
   - {uses: "lib/rocfft/**", without: kernels are compiled one at a time on first use}
 librccl.so:

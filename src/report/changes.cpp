@@ -166,6 +166,7 @@ Document lay_out(const DiffResult& result, const Style& style) {
 Document lay_out(const BumpResult& result, const Style& style) {
   const bool is_for_project = !result.probes.projects.empty() && !style.verbose;
   Document document = is_for_project ? project_page(result, style) : release_page(result, style);
+  describe_runs(document, result.runs);
   describe_gaps(document, result, style);
 
   constexpr std::array outcomes{"the recipe works on the new release", "the new release breaks this recipe",

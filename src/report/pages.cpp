@@ -112,6 +112,7 @@ Document lay_out(const BuildResult& result, const Style& style) {
   describe_release(document, result.release);
   describe_builtins(document, result.probes, style);
   describe_kernels(document, result.probes.kernels, style);
+  describe_runs(document, result.runs);
   describe_findings(document, result.verdict.findings, style);
   describe_outputs(document, result, style);
   return concluded(document, result.verdict, result.notes, style);

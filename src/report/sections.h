@@ -4,6 +4,7 @@
 #include "model/gpu/device_row.h"
 #include "model/probe_results.h"
 #include "model/results/release_summary.h"
+#include "model/results/run.h"
 #include "model/verdict.h"
 #include "report/document.h"
 #include "report/style.h"
@@ -17,6 +18,7 @@ constexpr size_t most_table_rows = 20;
 void describe_builtins(Document& document, const ProbeTables& probes, const Style& style,
                        size_t most_rows = most_table_rows);
 void describe_kernels(Document& document, const std::vector<KernelUsage>& kernels, const Style& style);
+void describe_runs(Document& document, const RunTable& runs);
 // With no `targets`, it has a column for each GPU that some row has code for.
 void describe_device_code(Document& document, const std::vector<DeviceRow>& device_code, Targets targets,
                           const Style& style);

@@ -28,6 +28,8 @@ TEST_CASE("each folder includes only the folders that it declares") {
     add_once(allowed[folder], folder);
     append(allowed[folder], Strings(allowed[used]));
   }
+  // The phantom is C, and shares one header with the code that reads its records.
+  for (const char* folder : {"phantom", "run"}) allowed[folder].emplace_back("phantom");
   const std::map<std::string, std::string> library_owners{
       {"<archive", "formats"}, {"<llvm/", "formats"}, {"<clang-c/", "formats"}, {"<CLI/", "cli"}};
 

@@ -56,6 +56,24 @@ TEST_CASE("an unversioned name in a flat output opens the library that is alread
   REQUIRE_EXIT(box.run("./host && rocroot audit out/flat --strict"), 0);
 }
 
+TEST_CASE("an audit says when a library opens a linker's name that the tree lacks") {
+  const Sandbox box;
+  box.library("release/lib/libamd_smi.so.26");
+  box.library("release/lib/librccl.so.1");
+  CHECK(box.report("audit release").found("dlopen-missing") == Strings{"warning lib/librccl.so.1"});
+  CHECK(box.build("outputs: {runtime: {closure: [librccl.so]}}").found("dlopen-missing").empty());
+  CHECK(box.loads("out/runtime/lib/libamd_smi.so"));
+}
+
+TEST_CASE("MIOpen's closure holds the headers that its kernels include") {
+  const Sandbox box;
+  box.library("release/lib/libMIOpen.so.1");
+  box.write("release/include/rocrand/rocrand_xorwow.h", "#include <hip/hip_runtime.h>\n");
+  box.write("release/include/hip/hip_runtime.h", "");
+  REQUIRE_EXIT(box.build("outputs: {runtime: {closure: [libMIOpen.so]}}"), 0);
+  REQUIRE_EXIT(box.run("echo '#include <rocrand/rocrand_xorwow.h>' | cpp -nostdinc -Iout/runtime/include"), 0);
+}
+
 TEST_CASE("plug-ins stay in the folder where they are looked for") {
   const Sandbox box;
   box.library("release/lib/libhipdnn_backend.so");

@@ -10,7 +10,7 @@ Command build_command() {
               {positional("RECIPE", "The recipe"),
                {"--out", "DIR", "The folder that the outputs go in (default out)", Option::Takes::one, "-o"},
                {"--output", "NAME", "Build only this output", Option::Takes::one_each_time}},
-              {"--set", "fetching", "--manifest", "--strict", "--timeout", "--update-records"}),
+              {"--set", "fetching", "--manifest", "--strict", "--host", "--timeout", "--update-records"}),
           [](const Arguments& given) {
             return run_build(given.one("RECIPE"), given.one("--out", "out"), given.all("--output"),
                              given.run_options());

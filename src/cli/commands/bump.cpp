@@ -16,7 +16,7 @@ Command bump_command() {
             Option::Takes::one_each_time},
            {"--against", "OLD", "The old release, if its source is gone: an output or its manifest"},
            flag("--write", "If the bump passes, change the version or URL and the hash in the recipe")},
-          {"--set", "fetching", "--manifest", "--strict", "--timeout", "--update-records"}),
+          {"--set", "fetching", "--manifest", "--strict", "--host", "--timeout", "--update-records"}),
       [](const Arguments& given) {
         RunOptions options = given.run_options();
         Strings urls;

@@ -12,6 +12,7 @@ Strings build_stamp_key(const Recipe& recipe, const fs::path& folder,
   const std::string& recipe_path = recipe.written.source->name;
   Strings key{recipe.digest(), recipe_path,          fs::absolute(recipe_path),
               folder,          fs::absolute(folder), options.strict ? "strict" : ""};
+  if (!options.host.empty()) key.push_back(fs::absolute(options.host));
   for (const OutputSpec* spec : specs) {
     key.push_back(spec->name);
     if (spec->archive) key.push_back(std::to_string(archive_time()));

@@ -3,6 +3,7 @@
 
 #include "commands/stages/examine.h"
 #include "commands/stages/probing.h"
+#include "commands/stages/running.h"
 
 namespace rocroot {
 
@@ -12,12 +13,13 @@ struct RecipeTrial {
   Outputs outputs;
   ReleaseSummary release;
   RecipeProbes probes;
-  // For the judge: of the audits and of the probes.
+  RecipeRuns runs;
+  // For the judge: of the audits, the probes and the runs.
   Examinations examinations;
   Policy policy;
 };
 
-// Cuts the outputs, audits them and runs the probes. `folder` is for scratch files, on the staging's file
+// Cuts the outputs, audits them, runs the probes and starts the outputs. `folder` is for scratch files, on the staging's file
 // system.
 RecipeTrial try_recipe(const Recipe& recipe, const Prepared& prepared,
                        const std::vector<const OutputSpec*>& specs, Staging& staging, const fs::path& folder,

@@ -33,6 +33,24 @@ smoke:
     Ship the HIP headers, the bitcode, ld.lld and libamdhip64. A `wrap` step can give the driver flags
     that it lacks.
 
+run:
+  title: faults in runs on a phantom GPU
+  meaning: |
+    The real runtime was started on a GPU that loads and launches kernels, but computes nothing.
+      missing-library, missing-file  it failed after looking for this in vain
+      no-code      a library has no code for this GPU
+      refused      HIP turned down a launch or a code object, even if the program carried on
+      unknown-gpu  the runtime is older than this GPU
+      damaged, version  a library cannot be loaded
+      symbol-clash  a library exports part of libstdc++, and another crashes on that
+      no-kernel    it succeeded without launching a kernel, as a program does that falls back to the CPU
+      timeout      it was stopped; the report says where it was
+      failed       no cause was found; the report has its last words
+      outside      a file of ROCm came from this machine, not from the input
+      from-host    so did another library that the input needs (a warning)
+  fix: |
+    Ship the file that is named, or drop the target. A program must not check what its kernels compute.
+
 project:
   title: errors in compiling the project
   meaning: |

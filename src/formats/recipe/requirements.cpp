@@ -17,7 +17,7 @@ class RequireParser {
       : context_(context), profile_(std::move(profile)), depth_(depth) {}
 
   Requirements parse(const Yaml& block) {
-    block.allow_keys({"profiles", "libraries", "files", "builtins", "kernels", "smoke", "projects", "stages",
+    block.allow_keys({"profiles", "libraries", "files", "builtins", "kernels", "smoke", "projects", "runs", "stages",
                       "glibc", "host-libraries"});
     for (const Yaml* name : items_of(block, "profiles")) add_profile(*name);
     for (const Yaml* item : items_of(block, "libraries")) result_.libraries.push_back(name_rule(*item));
@@ -26,6 +26,7 @@ class RequireParser {
     for (const Yaml* item : items_of(block, "builtins")) add_builtin(*item);
     for (const Yaml* item : items_of(block, "kernels")) add_kernel(*item);
     for (const Yaml* item : items_of(block, "projects")) add_project(*item);
+    for (const Yaml* item : items_of(block, "runs")) add_run(*item);
     if (const Strings globs = glob_texts(block, "stages"); !globs.empty()) {
       result_.subsets.push_back({profile_.empty() ? "the recipe" : profile_, globs});
     }
@@ -181,6 +182,21 @@ class RequireParser {
     const Yaml& commands = item.is_map() ? item.at("commands") : item;
     rule.commands = context_.folder / commands.text();
     result_.projects.push_back(std::move(rule));
+  }
+
+  void add_run(const Yaml& item) {
+    RunRule rule{.targets = targets_of(item, "runs"), .folder = context_.folder, .where = item.where()};
+    if (item.is_map()) {
+      item.allow_keys({"command", "libraries", "targets", "if-possible"});
+      if (!item.find("command") == !item.find("libraries")) item.fail("give either 'command' or 'libraries'");
+      const Yaml& listed = item.at(item.find("command") ? "command" : "libraries");
+      if (listed.texts().empty()) listed.fail("this lists nothing");
+      (item.find("command") ? rule.command : rule.libraries) = listed.texts();
+      rule.is_optional = flag_of(item, "if-possible", false);
+    } else if (item.kind != Yaml::Kind::scalar || item.text() != "libraries") {
+      item.fail("expected 'libraries', or a map such as {command: [llama-bench, -m, tiny.gguf]}");
+    }
+    result_.runs.push_back(std::move(rule));
   }
 
   static Strings flags_of(const Yaml& item) {

@@ -156,6 +156,13 @@ Targets select_targets(const Targets& targets, const Strings& patterns) {
   return selected;
 }
 
+Target real_gpu_for(const Target& target) {
+  if (!is_generic(target.processor()) && has_processor_shape(target.processor())) return target;
+  const Strings& members = members_of(target.processor());
+  if (members.empty()) fail("{} is no GPU that code can be run on; name one that it serves", target);
+  return target.on_processor(members[0]);
+}
+
 bool code_runs_on(const Target& code, const Target& target) {
   if (!processor_serves(code.processor(), target.processor())) return false;
   Strings modes = target.features();

@@ -50,6 +50,9 @@ Targets parse_targets(const Strings& typed);
 // The targets that any of the wildcard patterns match, with or without their features.
 Targets select_targets(const Targets& targets, const Strings& patterns);
 
+// The target itself, or for a generic one, the first GPU that it stands for. Throws if none is known.
+Target real_gpu_for(const Target& target);
+
 // Whether the HIP runtime would load code built for `code` on the GPU `target`.
 bool code_runs_on(const Target& code, const Target& target);
 // Whether any of the codes runs there. A generic target is also served if each of its members is.

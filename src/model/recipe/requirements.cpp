@@ -9,6 +9,16 @@ const Strings& kernel_figure_names() {
   return names;
 }
 
+std::string RunRule::name() const {
+  constexpr size_t longest = 60;
+  std::string name = fs::path(command[0]).filename();
+  for (const std::string& word : std::span(command).subspan(1)) {
+    if (name.size() + word.size() >= longest) return name + " ...";
+    name += " " + word;
+  }
+  return name;
+}
+
 void Requirements::add(const Requirements& more) {
   for (const std::string& profile : more.profiles) add_once(profiles, profile);
   for (const std::string& library : more.host_libraries) add_once(host_libraries, library);
@@ -19,6 +29,7 @@ void Requirements::add(const Requirements& more) {
   append(kernels, more.kernels);
   append(smoke, more.smoke);
   append(projects, more.projects);
+  append(runs, more.runs);
   append(subsets, more.subsets);
   if (!more.glibc.empty() && (glibc.empty() || version_less(more.glibc, glibc))) glibc = more.glibc;
 }

@@ -88,6 +88,20 @@ struct ProjectRule {
   }
 };
 
+// A command, or the first calls of ROCm's libraries, which must work on a phantom of each GPU.
+struct RunRule {
+  Strings command;         // empty for the first calls
+  Strings libraries{"*"};  // wildcards of those to call
+  Targets targets;
+  fs::path folder;  // that the command runs in
+  // If this machine cannot run it, it is listed as not checked, and the job still counts as done.
+  bool is_optional = false;
+  Where where;
+
+  // The program's file name, and as many arguments as fit in a table.
+  std::string name() const;
+};
+
 // The part of the tree that a consumer copies, and must be able to run on alone.
 struct StagedSubset {
   std::string consumer;
@@ -108,6 +122,7 @@ struct Requirements {
   std::vector<KernelRule> kernels;
   std::vector<NameRule> smoke;  // drivers that must compile a HIP source
   std::vector<ProjectRule> projects;
+  std::vector<RunRule> runs;  // not stored
   std::vector<StagedSubset> subsets;
   std::string glibc;
   Strings host_libraries;

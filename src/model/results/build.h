@@ -4,6 +4,7 @@
 #include "model/change.h"
 #include "model/probe_results.h"
 #include "model/results/release_summary.h"
+#include "model/results/run.h"
 #include "model/results/slimming.h"
 #include "model/verdict.h"
 
@@ -67,6 +68,7 @@ struct BuildResult {
   Strings notes;
   ReleaseSummary release;
   ProbeTables probes;
+  RunTable runs;
   std::vector<Change> edits;
   std::vector<OutputSummary> outputs;  // empty unless they were published
 
@@ -75,6 +77,7 @@ struct BuildResult {
     field.optional("notes", self.notes);
     ReleaseSummary::fields(self.release, field);
     ProbeTables::fields(self.probes, field);
+    RunTable::fields(self.runs, field);
     field.optional("edits", self.edits);
     field.optional("outputs", self.outputs);
   }

@@ -8,11 +8,12 @@
 #include "model/results/diff.h"
 #include "model/results/plain.h"
 #include "model/results/probe.h"
+#include "model/results/run.h"
 #include "model/results/why.h"
 
 namespace rocroot {
 
-using CommandResult = std::variant<Failure, PinResult, BuildResult, VerifyResult, AuditResult, ProbeResult,
+using CommandResult = std::variant<Failure, PinResult, BuildResult, VerifyResult, AuditResult, ProbeResult, RunResult,
                                    DiffResult, BumpResult, WhyResult, CacheResult, TextResult>;
 
 // Null for a command that checks nothing.

@@ -4,6 +4,7 @@
 #include "model/difference.h"
 #include "model/manifest.h"
 #include "model/results/release_summary.h"
+#include "model/results/run.h"
 #include "model/verdict.h"
 
 namespace rocroot {
@@ -49,6 +50,7 @@ struct BumpResult {
   Strings notes;
   ReleaseSummary release;  // the new one
   ProbeTables probes;
+  RunTable runs;
   Differences changes;
   std::vector<NotCompared> not_compared;
   std::vector<Change> edits;
@@ -59,6 +61,7 @@ struct BumpResult {
     field.optional("notes", self.notes);
     ReleaseSummary::fields(self.release, field);
     ProbeTables::fields(self.probes, field);
+    RunTable::fields(self.runs, field);
     field("changes", self.changes);
     field.optional("not_compared", self.not_compared);
     field.optional("edits", self.edits);
