@@ -60,6 +60,8 @@ int run_command_line(int argc, const char* const* argv) {
 
   const std::string text = render(result, invocation.command ? invocation.command->name : "", style);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    // A reader such as `head` has seen enough.
+    if (errno == EPIPE) return static_cast<int>(exit_status_of(result));
     result = Failure{.error = "cannot write the report: " + std::generic_category().message(errno)};
   }
   if (invocation.arguments.has("--annotations")) std::fputs(render_annotations(result).c_str(), stderr);

@@ -145,11 +145,18 @@ CommandResult run_bump(const BumpRequest& request, const RunOptions& options) {
 
   const auto [pattern, pinned] = versioned_source(old, options);
   BumpRequest to_latest = request;
-  to_latest.version = latest_version(pattern, pinned, options.fetch);
-  if (to_latest.version == pinned)
-    return PinResult{
-        .notes = {fmt::format("{} already pins the latest release, {}", request.recipe.native(), pinned)}};
+  const Latest latest = latest_version(pattern, pinned, options.fetch);
+  to_latest.version = latest.version;
+  if (latest.version == pinned) {
+    const std::string_view what = latest.doubts.empty()
+                                      ? "already pins the latest release"
+                                      : "pins the last release that is listed under its name";
+    PinResult result{.notes = {fmt::format("{} {}, {}", request.recipe.native(), what, pinned)}};
+    append(result.notes, latest.doubts);
+    return result;
+  }
   BumpResult report = try_bump(to_latest, old, options);
+  report.notes.insert(report.notes.begin(), latest.doubts.begin(), latest.doubts.end());
   report.notes.insert(report.notes.begin(), "the latest release is " + to_latest.version);
   return report;
 }

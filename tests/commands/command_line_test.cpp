@@ -48,4 +48,10 @@ TEST_CASE("with stderr closed no log line lands in a download") {
   CHECK(box.sha256("cache/tarballs/" + pin) == pin);
 }
 
+TEST_CASE("a reader that has closed its pipe does not kill rocroot") {
+  const Run run = Sandbox().run("exec 3> >(:); wait $!; rocroot explain link-loop >&3");
+  CHECK(run.status == 0);
+  CHECK(run.err.empty());
+}
+
 }  // namespace rocroot

@@ -137,6 +137,21 @@ TEST_CASE("a server that mishandles ranges only costs time") {
   }
 }
 
+TEST_CASE(
+    "a stream goes on from a server that refuses ranges and drops a connection, unless the file changed") {
+  const Sandbox box;
+  const bool changes = GENERATE(false, true);
+  const std::string first = tar_of({{"share/a", random_letters(900'000, 1)}});
+  const std::string later = changes ? tar_of({{"share/a", random_letters(900'000, 2)}}) : first;
+  const Server server([&](const HttpRequest& request) {
+    if (!request.range.empty()) return HttpReply{.status = 416};
+    return request.count == 2 ? HttpReply{.body = first, .drops_after = 400'000} : HttpReply{later};
+  });
+  box.sh("rocroot init --stream -o recipe.yaml " + server.url("/r.tar"));
+  box.write("later.tar", later);
+  CHECK_HAS(box.read("recipe.yaml"), box.sha256("later.tar"));
+}
+
 TEST_CASE("a file that has changed on the server since it was indexed is refused") {
   const Sandbox box;
   std::string served = tar_of({{"share/a", random_letters(900'000, 1)}});

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
@@ -18,6 +19,7 @@ constexpr std::chrono::milliseconds first_pause = 250ms;
 constexpr std::chrono::milliseconds longest_pause = 60s;
 constexpr long partial_content = 206;
 constexpr long range_not_satisfiable = 416;
+constexpr std::array<long, 4> refusals_of_a_range{400, 405, range_not_satisfiable, 501};
 // The first lets a download go on while its reader is busy with one large file.
 constexpr uint64_t ring_for_a_file = 128 << 20;
 constexpr uint64_t ring_for_a_range = 4 << 20;
@@ -57,6 +59,9 @@ class Download::Transfer {
     if (setback) {
       const bool had_it_all = held_ > 0 && !settings_.range && request_.status() == range_not_satisfiable;
       if (had_it_all) return {.is_complete = true};
+      const bool refuses_ranges =
+          range_to_ask_for() == "0-" && contains(refusals_of_a_range, request_.status());
+      if (refuses_ranges && std::exchange(owner_.asks_about_ranges_, false)) return {};
       return {.setback = std::move(setback)};
     }
     const uint64_t end = position_.value_or(0);
@@ -74,8 +79,7 @@ class Download::Transfer {
   std::string range_to_ask_for() const {
     if (settings_.range) return fmt::format("{}-{}", held_, settings_.range->end() - 1);
     if (held_ > 0) return settings_.is_pinned || !owner_.etag_.empty() ? fmt::format("{}-", held_) : "";
-    // The answer shows whether the server has ranges.
-    return settings_.options.streaming == Streaming::never ? "" : "0-";
+    return owner_.asks_about_ranges_ ? "0-" : "";
   }
 
   [[noreturn]] void report_change() {
@@ -149,6 +153,7 @@ class Download::Transfer {
 
 Download::Download(Settings settings)
     : settings_(std::move(settings)),
+      asks_about_ranges_(settings_.options.streaming != Streaming::never),
       ring_size_(settings_.range ? std::min(settings_.range->size, ring_for_a_range) : ring_for_a_file),
       ring_(settings_.file ? nullptr : new char[ring_size_]),
       come_to_(settings_.file ? settings_.file->size() : settings_.range.value_or(ByteRange()).offset),

@@ -60,6 +60,8 @@ class Download {
   void announce_more(uint64_t count);
 
   Settings settings_;
+  // Whether the first request is for a range of the whole file, whose answer shows if the server has ranges.
+  bool asks_about_ranges_;
   std::string etag_;
   uint32_t crc_ = 0;  // of what has come, if there is neither a file nor a pin to compare it with
   std::optional<Progress> progress_;

@@ -4,9 +4,11 @@
 //     …];
 //
 // A mirror may serve a web server's own index or an S3 listing. In all of them a file name stands between
-// quotes, brackets or slashes, so the page is cut at those and each piece is compared with the pattern.
+// quotes, brackets or slashes, so the page is cut at those and each piece is compared with the pattern. A
+// folder's name may be no more than a version, as a server's footer has too, so it must stand as an entry.
 #include "source/fetch/latest.h"
 
+#include <chrono>
 #include <tuple>
 
 #include "base/containers.h"
@@ -19,22 +21,42 @@ namespace {
 
 constexpr uint64_t largest_listing = 64 << 20;
 
-// 7.10.0, 7.10.0rc1 or the nightly 7.10.0a20251103.
+// As in TheRock's docs/packaging/versioning.md: 7.10.0, 7.10.0rc1, 7.14.0.post1, the nightly 7.10.0a20251103,
+// or one of those with a label, as in 10.1.0a20260811+bkc.20260814 or 10.0.0+asan.
 struct ReleaseVersion {
   std::vector<uint64_t> numbers;
   std::string stage;  // "a", "b" or "rc"; empty for a final release
   uint64_t stage_number = 0;
+  uint64_t post = 0;
+  Strings label_words;
+  std::vector<uint64_t> label_numbers;
 
   // Nightlies have been both "rc" and "a", so their dates decide before their stages do.
   auto rank() const {
+    return std::tuple(numbers, stage.empty(), date().value_or(UINT64_MAX), stage, stage_number, post,
+                      label_numbers);
+  }
+  // As YYYYMMDD.
+  std::optional<uint64_t> date() const {
     constexpr uint64_t smallest_date = 20'000'000;
-    const uint64_t date = stage_number >= smallest_date ? stage_number : UINT64_MAX;
-    return std::tuple(numbers, stage.empty(), date, stage, stage_number);
+    return stage_number >= smallest_date ? std::optional(stage_number) : std::nullopt;
+  }
+  // Whether a recipe that pins `pinned` may move to this.
+  bool is_in_line_of(const ReleaseVersion& pinned) const {
+    // A name holds other numbers too, such as a date.
+    if (numbers.size() == 1 && pinned.numbers.size() > 1) return false;
+    return label_words == pinned.label_words && (stage.empty() || !pinned.stage.empty());
   }
 };
 
-std::optional<ReleaseVersion> parse_release_version(std::string_view text) {
+std::optional<ReleaseVersion> parse_release_version(std::string_view whole) {
   ReleaseVersion version;
+  for (const std::string& part : words(after(whole, "+"), ".")) {
+    const auto number = parse_number(part);
+    number ? version.label_numbers.push_back(*number) : version.label_words.push_back(part);
+  }
+  const std::string_view text = before(before(whole, "+"), ".post");
+  if (has(whole, ".post")) version.post = parse_number(after(before(whole, "+"), ".post")).value_or(0);
   const std::string_view numbers = text.substr(0, text.find_first_not_of("0123456789."));
   for (const std::string_view part : split(numbers, '.')) {
     const auto number = parse_number(part);
@@ -63,34 +85,6 @@ std::string download_page(const std::string& url, const FetchOptions& options) {
   return page;
 }
 
-// `folder` ends in a slash.
-Strings names_in_remote_folder(const std::string& folder, std::string_view query,
-                               const FetchOptions& options) {
-  if (options.offline) fail("--offline forbids reading the listing at {}", printable(redact_url(folder)));
-  Strings problems;
-  for (const char* page : {"index.html", ""}) {
-    const std::string url = folder + page + std::string(query);
-    try {
-      Strings names = words(download_page(url, options), "\"'<>/?= \t\r\n");
-      for (std::string& name : names) name = unescape_url_part(name);
-      return names;
-    } catch (const Error& error) {
-      if (error.cause() == Error::Cause::machine) throw;
-      problems.push_back(fmt::format("{}: {}", printable(redact_url(url)), error.message()));
-    }
-  }
-  fail("cannot read the listing of releases\n  {}", join(problems, "\n  "));
-}
-
-Strings names_in_local_folder(const std::string& folder) {
-  Strings names;
-  std::error_code error;
-  for (const auto& child : fs::directory_iterator(folder.empty() ? "." : folder, error))
-    names.push_back(child.path().filename());
-  if (error) fail("cannot list {}: {}", printable(folder), error.message());
-  return names;
-}
-
 // The text that stands in `name` where the placeholder stands in `pattern`, which may have it twice.
 std::optional<std::string> version_in_name(const std::string& name, std::string_view pattern) {
   const size_t start = pattern.find(version_placeholder);
@@ -102,9 +96,97 @@ std::optional<std::string> version_in_name(const std::string& name, std::string_
   return version;
 }
 
+// The last name of each link that stays on the server, S3 prefix and JSON entry. A page of plain text is all
+// entries.
+Strings entries_of_page(const std::string& page, const std::string& folder) {
+  if (page.find_first_of("<{") == std::string::npos) return words(page, "\"/ \t\r\n");
+  Strings names;
+  for (const std::string_view mark : {"href=", "HREF=", "<Prefix>", "\"name\":", "\"uri\":"}) {
+    for (std::string_view rest = after(page, mark); !rest.empty(); rest = after(rest, mark)) {
+      const std::string_view value = rest.substr(std::min(rest.size(), rest.find_first_not_of("\"' ")));
+      const std::string_view target = value.substr(0, value.find_first_of("\"'<>?# "));
+      const Strings parts = words(target, "/");
+      if (!parts.empty() && (!has(target, "//") || target.starts_with(folder))) names.push_back(parts.back());
+    }
+  }
+  return names;
+}
+
+// `folder` ends in a slash.
+Strings names_in_remote_folder(const std::string& folder, std::string_view query,
+                               const std::string& name_pattern, bool is_file, const FetchOptions& options) {
+  if (options.offline) fail("--offline forbids reading the listing at {}", printable(redact_url(folder)));
+  Strings pages{"index.html", ""};
+  if (name_pattern.ends_with(".whl")) {
+    // A package index may keep its files at the top, and list them on each project's page.
+    const std::string project = lower(replace_all(before(name_pattern, "-"), "_", "-"));
+    append(pages, Strings{project + "/index.html", project + "/"});
+  }
+  Strings problems;
+  std::optional<Strings> names;
+  for (const std::string& page : pages) {
+    const std::string url = folder + page + std::string(query);
+    try {
+      const std::string text = download_page(url, options);
+      names = is_file ? words(text, "\"'<>/?#= \t\r\n") : entries_of_page(text, folder);
+    } catch (const Error& error) {
+      if (error.cause() == Error::Cause::machine) throw;
+      problems.push_back(fmt::format("{}: {}", printable(redact_url(url)), error.message()));
+      continue;
+    }
+    for (std::string& name : *names) name = unescape_url_part(name);
+    if (any_of(*names,
+               [&](const std::string& name) { return version_in_name(name, name_pattern).has_value(); }))
+      break;
+  }
+  if (!names) fail("cannot read the listing of releases\n  {}", join(problems, "\n  "));
+  return *names;
+}
+
+Strings names_in_local_folder(const std::string& folder) {
+  Strings names;
+  std::error_code error;
+  for (const auto& child : fs::directory_iterator(folder.empty() ? "." : folder, error))
+    names.push_back(child.path().filename());
+  if (error) fail("cannot list {}: {}", printable(folder), error.message());
+  return names;
+}
+
+// AMD renames a family of GPUs now and then, and leaves its old files in the listing. So this looks for a
+// newer version under a name that differs only in what comes before the version. The most alike is best.
+std::optional<std::string> newer_under_other_name(const Strings& names, const std::string& pattern,
+                                                  const ReleaseVersion& latest) {
+  const std::string ending(after(pattern, version_placeholder));
+  std::optional<std::pair<std::pair<size_t, decltype(latest.rank())>, std::string>> best;
+  for (const std::string& name : names) {
+    if (!name.ends_with(ending)) continue;
+    const std::string_view stem = std::string_view(name).substr(0, name.size() - ending.size());
+    const auto version = parse_release_version(stem.substr(stem.rfind('-') + 1));
+    if (!version || !version->is_in_line_of(latest) || version->rank() <= latest.rank()) continue;
+    const size_t shared =
+        std::mismatch(name.begin(), name.end(), pattern.begin(), pattern.end()).first - name.begin();
+    if (shared > 0) best = std::max(best, {{{shared, version->rank()}, name}});
+  }
+  return best ? std::optional(best->second) : std::nullopt;
+}
+
+// A host that has stopped getting nightlies goes on listing the old ones.
+std::optional<std::string> doubt_about_age(const ReleaseVersion& latest) {
+  using namespace std::chrono;
+  constexpr days longest_usual_gap(30);
+  if (!latest.date()) return std::nullopt;
+  const auto date =
+      static_cast<unsigned>(latest.label_numbers.empty() ? *latest.date() : latest.label_numbers[0]);
+  const year_month_day built(year(static_cast<int>(date / 10000)), month(date / 100 % 100), day(date % 100));
+  if (!built.ok()) return std::nullopt;
+  const days age = floor<days>(system_clock::now()) - sys_days(built);
+  if (age <= longest_usual_gap) return std::nullopt;
+  return fmt::format("that nightly is {} days old, so this folder may no longer get new ones", age.count());
+}
+
 }  // namespace
 
-std::string latest_version(const Source& pattern, const std::string& current, const FetchOptions& options) {
+Latest latest_version(const Source& pattern, const std::string& current, const FetchOptions& options) {
   const std::string_view path = pattern.is_remote() ? before(pattern.location, "?") : pattern.location;
   const auto url = parse_url(pattern.location);
   if (!has(pattern.is_remote() && url ? url->path : path, version_placeholder))
@@ -119,7 +201,8 @@ std::string latest_version(const Source& pattern, const std::string& current, co
   Strings names;
   if (pattern.is_remote()) {
     name_pattern = unescape_url_part(name_pattern);
-    names = names_in_remote_folder(folder, pattern.location.substr(path.size()), options);
+    names = names_in_remote_folder(folder, pattern.location.substr(path.size()), name_pattern,
+                                   !has(path.substr(folder.size()), "/"), options);
   } else {
     names = names_in_local_folder(folder);
   }
@@ -131,12 +214,8 @@ std::string latest_version(const Source& pattern, const std::string& current, co
     const auto text = version_in_name(name, name_pattern);
     const auto version = text ? parse_release_version(*text) : std::nullopt;
     if (!version) continue;
-    // A page holds other numbers too, such as sizes, and the pattern may be nothing but the version.
-    if (version->numbers.size() == 1 && pinned->numbers.size() > 1) continue;
-    if (name == *text && version->numbers.size() != pinned->numbers.size()) continue;
     lists_any = true;
-    const bool is_less_stable = pinned->stage.empty() && !version->stage.empty();
-    if (is_less_stable || version->rank() <= latest.rank()) continue;
+    if (!version->is_in_line_of(*pinned) || version->rank() <= latest.rank()) continue;
     latest = *version;
     latest_text = *text;
   }
@@ -144,7 +223,12 @@ std::string latest_version(const Source& pattern, const std::string& current, co
     fail("{} lists nothing named {}", printable(redact_url(folder.empty() ? "." : folder)),
          printable(replace_all(name_pattern, version_placeholder, "VERSION")));
   }
-  return latest_text;
+  Latest result{latest_text};
+  if (const auto other = newer_under_other_name(names, name_pattern, latest))
+    result.doubts.push_back(fmt::format(
+        "{} is newer; if that is the new name of your file, change the URL with --url", printable(*other)));
+  if (const auto doubt = doubt_about_age(latest)) result.doubts.push_back(*doubt);
+  return result;
 }
 
 }  // namespace rocroot
