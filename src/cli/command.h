@@ -53,6 +53,7 @@ Options with_shared(Options own, const Strings& shared);
 Command init_command();
 Command fetch_command();
 Command build_command();
+Command bundle_command();
 Command verify_command();
 Command audit_command();
 Command probe_command();

@@ -85,7 +85,7 @@ AuditResult audit_recipe_input(Input& input, const AuditRequest& request, Policy
 
   const Prepared& prepared = input.prepared();
   const Outputs outputs =
-      cut_outputs(recipe, prepared.whole, chosen_outputs(recipe), input.staging(), Slimming::skipped);
+      cut_outputs(recipe, prepared.whole, chosen_outputs(recipe), input.staging(), {}, Slimming::skipped);
   Examined examined =
       examine_recipe(recipe, prepared, outputs, {.demands_targets = !request.targets.empty()});
   examined.examinations.push_back(skipped_probes(recipe.require, runs_nothing));

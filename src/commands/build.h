@@ -7,6 +7,8 @@
 namespace rocroot {
 
 // With no `output_names`, every output is built.
+BuildResult build_recipe(const Recipe& recipe, const fs::path& folder, const Strings& output_names,
+                         const RunOptions& options);
 BuildResult run_build(const fs::path& recipe, const fs::path& folder, const Strings& output_names,
                       const RunOptions& options);
 

@@ -141,6 +141,7 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
 CommandResult run_bump(const BumpRequest& request, const RunOptions& options) {
   if (request.version.empty() == request.urls.empty()) fail("give either --to VERSION or --url URL");
   const Recipe old = open_recipe(request.recipe, options.set);
+  if (old.sources.empty()) fail("this recipe has no source, so there is nothing to bump");
   if (request.version != "latest") return try_bump(request, old, options);
 
   const auto [pattern, pinned] = versioned_source(old, options);

@@ -8,7 +8,7 @@ namespace rocroot {
 PinResult run_fetch(const fs::path& path, const RunOptions& options) {
   const Recipe recipe = open_recipe(path, options.set);
   const std::vector<Source> sources = recipe.pins();
-  if (sources.empty()) fail("this recipe starts from a sysroot, so there is nothing to fetch");
+  if (sources.empty()) fail("this recipe pins no source, so there is nothing to fetch");
 
   PinResult result{.notes = Strings(sources.size())};
   std::vector<ManifestSource> pins(sources.size());

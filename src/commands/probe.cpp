@@ -91,7 +91,8 @@ RecipeProbes probe_with(Compiler& compiler, const ProbeRequest& request, const R
 RecipeProbes probe_recipe_and_outputs(Input& input, const Recipe& recipe, const RunOptions& options) {
   std::vector<const OutputSpec*> specs = chosen_outputs(recipe);
   std::erase_if(specs, [](const OutputSpec* spec) { return !spec->require.needs_compiler(); });
-  const Outputs outputs = cut_outputs(recipe, input.manifest(), specs, input.staging(), Slimming::skipped);
+  const Outputs outputs =
+      cut_outputs(recipe, input.manifest(), specs, input.staging(), options.host, Slimming::skipped);
   return probe_recipe(recipe, input.manifest(), outputs, input.work_folder(), options);
 }
 

@@ -67,7 +67,7 @@ WhyResult run_why(const fs::path& path, const std::string& typed, const Strings&
   bool has_roots = !roots.empty() || !analysis.required().members.empty();
   if (input.recipe() && roots.empty()) {
     for (const OutputSpec& spec : input.recipe()->outputs) {
-      const Selection selection = select_output(analysis, spec, read_user_binaries(spec.used_by));
+      const Selection selection = select_output(analysis, spec, read_binaries_of(spec));
       has_roots = has_roots || spec.has_roots();
       if (any_of(names, [&](const TreePath& name) { return selection.tree.find(name); }))
         explain(selection.reasons, spec.name);

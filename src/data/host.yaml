@@ -32,6 +32,10 @@ every-process:
   symbols: ["Py*", "_Py*"]
   lists: [symbols/libc.txt]
 
+# `add` copies other libraries from the machine, but never these: they belong to its interpreter, drivers or glibc.
+never-copied: ["libpython*", "libcuda.so*", "libnvidia-*", "libGL*.so*", "libEGL*.so*", "libOpenGL.so*", "libvulkan.so*", "libgbm.so*",
+               "libdxcore.so*", "libnss_*", "libnsl.so.1", "libthread_db.so*"]
+
 # Python has loaded these, so a module may use them without naming them.
 loaded-by-python: [libm.so.6]
 

@@ -72,7 +72,17 @@ void describe_output(Document& document, const OutputSummary& output, const Styl
   if (!output.unlicensed.empty())
     document.line("warning: no licence file for " +
                   join_some(output.unlicensed, style.most(most_named_files)));
+  if (!output.copied_from_host.empty())
+    document.line("copied from the host: " + join(output.copied_from_host));
+  if (output.can_be_displaced)
+    document.line(
+        "another ROCm on LD_LIBRARY_PATH displaces its libraries; with your binaries under `add`, it cannot");
   if (!output.archive) return;
+  if (output.archive->pins.empty()) {
+    document.line(
+        fmt::format("{} as a wheel, sha256 {}", format_size(output.archive->size), output.archive->sha256));
+    return;
+  }
   document.line(fmt::format("archive {}, {} bytes; pins to paste in {}", output.archive->path,
                             output.archive->size, output.archive->pins));
   document.line("sha256 " + output.archive->sha256);

@@ -1,5 +1,6 @@
-// A run that fails says nothing about the input until a control has passed: HIP's own first calls, from the same
-// files on the same GPU. If those fail too, and nothing in the input accounts for it, the phantom is at fault.
+// A run that fails says nothing about the input until a control has passed: HIP's own first calls, from the
+// same files on the same GPU. If those fail too, and nothing in the input accounts for it, the phantom is at
+// fault.
 #include "run/runs.h"
 
 #include <unistd.h>
@@ -38,7 +39,8 @@ std::string last_words(const Scene& scene, const Trace& trace) {
   Strings lines = words(trace.process.err, "\r\n");
   lines.erase(lines.begin(), lines.end() - std::min(lines.size(), most_lines));
   for (std::string& line : lines) {
-    for (const Installed* installed : scene.installed()) line = replace_all(line, installed->folder.native() + "/", "");
+    for (const Installed* installed : scene.installed())
+      line = replace_all(line, installed->folder.native() + "/", "");
     line.resize(std::min(line.size(), longest_line));
   }
   return join(lines, "\n");
@@ -49,11 +51,13 @@ std::string where_it_was(const Scene& scene, const Trace& trace) {
   Strings frames;
   for (const std::string& frame : words(trace.stack, "\n")) {
     const std::string function(before(demangled(std::string(after(frame, " "))), "("));
-    const std::string text = fmt::format("  {}{}{}", function, function.empty() ? "" : " in ", before(frame, " "));
+    const std::string text =
+        fmt::format("  {}{}{}", function, function.empty() ? "" : " in ", before(frame, " "));
     if (frames.size() < most_frames && (frames.empty() || frames.back() != text)) frames.push_back(text);
   }
   return fmt::format("It had launched {}, and had last opened {}. It was in:\n{}",
-                     counted(trace.parts.back().kernels, "kernel"), shown_path(scene, trace.last_file), join(frames, "\n"));
+                     counted(trace.parts.back().kernels, "kernel"), shown_path(scene, trace.last_file),
+                     join(frames, "\n"));
 }
 
 void prepend_to_variable(Strings& environment, const std::string& name, Strings folders) {
@@ -69,7 +73,8 @@ Strings library_folders(const Installed& installed) {
   Strings folders;
   for (const auto& [path, entry] : installed.tree.notable()) {
     const bool is_at_top = path.parent().is_root() || path.parent().str() == "lib";
-    if (library_of(path, entry) && (is_at_top || is_rocm_library(path, entry)) && !has(path.str(), "rocm_sysdeps/"))
+    if (library_of(path, entry) && (is_at_top || is_rocm_library(path, entry)) &&
+        !has(path.str(), "rocm_sysdeps/"))
       add_once(folders, (installed.folder / path.str()).parent_path().native());
   }
   return folders;
@@ -93,7 +98,8 @@ class Runner {
     const Launch launch = launch_of(*job.rule, job.target);
     const Trace& trace = job.traces.emplace_back(run_on_phantom(launch, scene_.host, scene_.scratch));
     const std::string program = fs::path(job.rule->command[0]).filename();
-    conclude(job, {job.rule->name(), job.target, {}, trace.parts[0].kernels}, program, trace, !trace.process.ok());
+    conclude(job, {job.rule->name(), job.target, {}, trace.parts[0].kernels}, program, trace,
+             !trace.process.ok());
     add_faults(job, program, trace, launch.command[0]);
   }
 
@@ -107,19 +113,25 @@ class Runner {
   }
 
   Launch launch_of(const RunRule& rule, const Target& target) const {
-    Launch launch{rule.command, with_installed_rocm(environment_), fs::absolute(rule.folder / "."), target, scene_.timeout};
+    Launch launch{rule.command, with_installed_rocm(environment_), fs::absolute(rule.folder / "."), target,
+                  scene_.timeout};
     std::string& program = launch.command[0];
     const fs::path as_typed = launch.working_folder / program;
-    const bool is_typed_as_path = (program.starts_with('.') || program.starts_with('/')) && fs::exists(as_typed);
+    const bool is_typed_as_path =
+        (program.starts_with('.') || program.starts_with('/')) && fs::exists(as_typed);
     if (const auto own = is_typed_as_path ? std::nullopt : program_in_tree(scene_.input.tree, program)) {
       program = scene_.input.folder / own->str();
-    } else if (const auto installed = scene_.rocm && !has(program, "/") ? program_in_tree(scene_.rocm->tree, program) : std::nullopt) {
+    } else if (const auto installed = scene_.rocm && !has(program, "/")
+                                          ? program_in_tree(scene_.rocm->tree, program)
+                                          : std::nullopt) {
       program = scene_.rocm->folder / installed->str();
     } else {
       program = has(program, "/") ? as_typed.lexically_normal().native() : find_program(program).value_or("");
     }
     if (!fs::is_regular_file(program) || access(program.c_str(), X_OK) != 0)
-      throw Error(fmt::format("{} is not a program, in the input or on this machine", printable(rule.command[0])), Error::Cause::input, rule.where);
+      throw Error(
+          fmt::format("{} is not a program, in the input or on this machine", printable(rule.command[0])),
+          Error::Cause::input, rule.where);
 
     if (is_python_folder(scene_.input.tree)) {
       prepend_to_variable(launch.environment, "PYTHONPATH", {scene_.input.folder});
@@ -155,7 +167,8 @@ class Runner {
       for (auto library = first; library != end; ++library) {
         const TracePart& part = trace.parts[reached == 0 ? 0 : library - first + 1];
         const uint64_t kernels = library->launches_only_own_kernels() ? part.own_kernels : part.kernels;
-        conclude(job, {library->title, job.target, {}, kernels}, library->path, trace, library + 1 == end && !trace.process.ok());
+        conclude(job, {library->title, job.target, {}, kernels}, library->path, trace,
+                 library + 1 == end && !trace.process.ok());
       }
       add_faults(job, (end - 1)->path, trace, "");
       waiting.erase(first, end);
@@ -182,65 +195,87 @@ class Runner {
   }
 
   // Adds a finding, or else returns why the input is not to blame.
-  std::string explain_failure(RunJob& job, const std::string& name, const std::string& path, const Trace& trace, bool has_failed) {
+  std::string explain_failure(RunJob& job, const std::string& name, const std::string& path,
+                              const Trace& trace, bool has_failed) {
     if (std::string obstacle = host_obstacle(scene_, trace); !obstacle.empty()) return obstacle;
+    if (const std::string& call = trace.parts.back().last_call;
+        !call.empty() && has(trace.process.err, call + " is not defined"))
+      return fmt::format("the first calls of {} need {}, which these libraries do not have", name, call);
     const Trace* control = control_on(job.target);
-    const bool control_has_failed = control && (!control->process.ok() || control->parts.back().own_kernels == 0);
-    std::optional<Cause> cause = cause_of_failure(scene_, job.target, trace, control_has_failed ? nullptr : control);
+    const bool control_has_failed =
+        control && (!control->process.ok() || control->parts.back().own_kernels == 0);
+    std::optional<Cause> cause =
+        cause_of_failure(scene_, job.target, trace, control_has_failed ? nullptr : control);
     // A run that has launched kernels has shown by itself that the runtime starts.
     const bool has_launched = any_of(trace.parts, [](const TracePart& part) { return part.kernels > 0; });
     if (control_has_failed && !has_launched && !(cause && cause->is_proof)) {
       if (std::string obstacle = host_obstacle(scene_, *control); !obstacle.empty()) return obstacle;
       cause = cause_of_failure(scene_, job.target, *control, nullptr);
       if (!cause || !cause->is_proof) {
-        return fmt::format("the phantom cannot start this runtime as {}, which says nothing about the input\n{}", job.target,
-                           last_words(scene_, *control) + (control->process.signal != 0 ? "\nit " + control->process.ending() : ""));
+        return fmt::format(
+            "the phantom cannot start this runtime as {}, which says nothing about the input\n{}", job.target,
+            last_words(scene_, *control) +
+                (control->process.signal != 0 ? "\nit " + control->process.ending() : ""));
       }
     }
 
     const std::string& call = trace.parts.back().last_call;
     std::string event = has_failed ? trace.process.ending() : "launches no kernel";
-    if (has_failed && !job.libraries.empty() && trace.process.signal == 0) event = call.empty() ? "does not load" : "fails";
+    if (has_failed && !job.libraries.empty() && trace.process.signal == 0)
+      event = call.empty() ? "does not load" : "fails";
     if (has_failed && !call.empty()) event += " in " + call;
     const char* hint = "it must use the GPU; a program that finds none may turn to the CPU without a word";
-    if (has_failed) hint = job.libraries.empty() ? "kernels compute nothing here, so it must not check their results" : "try another release, or waive this if you do not use the library";
+    if (has_failed)
+      hint = job.libraries.empty() ? "kernels compute nothing here, so it must not check their results"
+                                   : "try another release, or waive this if you do not use the library";
     Finding finding{.check = Check::run,
                     .path = path,
                     .message = fmt::format("{} {} on {}", printable(name), event, job.target),
                     .hint = hint,
-.target = job.target,
+                    .target = job.target,
                     .kind = has_failed ? "failed" : "no-kernel",
                     .detail = last_words(scene_, trace),
                     .where = job.rule->where};
     if (trace.process.timed_out) {
       finding.kind = "timeout";
-      finding.hint = "give it less work or a longer --timeout; it hangs here if it waits for what a kernel writes";
+      finding.hint =
+          "give it less work or a longer --timeout; it hangs here if it waits for what a kernel writes";
     } else if (cause) {
       finding.message += ": " + cause->text;
       finding.kind = cause->kind;
       finding.subject = cause->subject;
       finding.hint = cause->hint;
     }
-    if (trace.process.timed_out || !trace.stack.empty()) finding.detail += (finding.detail.empty() ? "" : "\n") + where_it_was(scene_, trace);
+    if (trace.process.timed_out || !trace.stack.empty())
+      finding.detail += (finding.detail.empty() ? "" : "\n") + where_it_was(scene_, trace);
     job.findings.push_back(std::move(finding));
     return "";
   }
 
   // What is wrong even in a run that succeeds.
-  void add_faults(RunJob& job, const std::string& path, const Trace& trace, const std::string& command) const {
+  void add_faults(RunJob& job, const std::string& path, const Trace& trace,
+                  const std::string& command) const {
     RunCell& cell = job.cells.back();
     const bool has_passed = cell.status == CheckState::passed;
     const auto add = [&](const Cause& cause, const std::string& message) {
       const Weight weight = cause.kind == "from-host" ? Weight::warning : Weight::error;
       if (has_passed && weight == Weight::error) cell.status = CheckState::failed;
-      job.findings.push_back({.check = Check::run, .weight = weight, .path = path, .message = message, .hint = cause.hint, .subject = cause.subject,
-                              .target = job.target, .kind = cause.kind, .where = job.rule->where});
+      job.findings.push_back({.check = Check::run,
+                              .weight = weight,
+                              .path = path,
+                              .message = message,
+                              .hint = cause.hint,
+                              .subject = cause.subject,
+                              .target = job.target,
+                              .kind = cause.kind,
+                              .where = job.rule->where});
     };
     for (const Cause& cause : files_from_outside(scene_, trace, command))
       add(cause, fmt::format("{}, in the run on {}", cause.text, job.target));
     if (!has_passed) return;
     for (const Cause& cause : refusals_in(scene_, job.target, trace))
-      add(cause, fmt::format("{} carries on after an error on {}: {}", printable(cell.name), job.target, cause.text));
+      add(cause, fmt::format("{} carries on after an error on {}: {}", printable(cell.name), job.target,
+                             cause.text));
   }
 
   struct Control {
@@ -259,7 +294,9 @@ std::vector<RunJob> plan_jobs(const Scene& scene, const RunRule& rule) {
   std::vector<CalledLibraries> groups{{}};
   if (rule.command.empty()) {
     CalledLibraries libraries = libraries_to_call(scene);
-    std::erase_if(libraries, [&](const CalledLibrary& library) { return !any_wildcard_match(rule.libraries, library.identity); });
+    std::erase_if(libraries, [&](const CalledLibrary& library) {
+      return !any_wildcard_match(rule.libraries, library.identity);
+    });
     groups = group_by_process(libraries);
   }
   std::vector<RunJob> jobs;
@@ -293,12 +330,14 @@ Strings notes_on_gemm(const Scene& scene, const std::vector<RunJob>& jobs) {
     }
   }
   if (opened.empty() || unopened == 0) return {};
-  const std::string note = fmt::format("{} of the {} of Tensile data was never opened", format_size(unopened), format_size(all));
+  const std::string note =
+      fmt::format("{} of the {} of Tensile data was never opened", format_size(unopened), format_size(all));
   if (used.empty()) return {note};
   const GemmChoice choice = gemm_choice_covering(used);
   uint64_t saved = 0;
   for (const auto& [kind, size] : files) saved += choice.keeps(kind) ? 0 : size;
-  return {fmt::format("{}; `{}` covers the rest, and leaves out {}", note, choice.line(), format_size(saved))};
+  return {
+      fmt::format("{}; `{}` covers the rest, and leaves out {}", note, choice.line(), format_size(saved))};
 }
 
 void add_outside_files(Inputs& inputs, const Scene& scene, const Trace& trace, time_t start) {
@@ -336,20 +375,24 @@ RunResults make_runs(const Scene& scene, const std::vector<RunRule>& rules, cons
       if (finding.subject.empty() || causes.insert({finding.target, finding.kind, finding.subject}).second)
         results.checks.findings.push_back(finding);
     }
-    const size_t made = count_where(job.cells, [](const RunCell& cell) { return cell.status != CheckState::skipped; });
-    results.checks.coverage.push_back({Check::run, made, "no library is built for these GPUs", job.obstacle, !job.rule->is_optional});
+    const size_t made =
+        count_where(job.cells, [](const RunCell& cell) { return cell.status != CheckState::skipped; });
+    results.checks.coverage.push_back(
+        {Check::run, made, "no library is built for these GPUs", job.obstacle, !job.rule->is_optional});
     for (const Trace& trace : job.traces) add_outside_files(results.inputs, scene, trace, start);
   }
   // The libraries in the order of their table, and then the commands.
-  std::stable_sort(results.table.cells.begin(), results.table.cells.end(), [](const RunCell& a, const RunCell& b) {
-    return place_of_title(a.name) < place_of_title(b.name);
-  });
+  std::stable_sort(
+      results.table.cells.begin(), results.table.cells.end(),
+      [](const RunCell& a, const RunCell& b) { return place_of_title(a.name) < place_of_title(b.name); });
   results.table.notes = notes_on_gemm(scene, jobs);
   return results;
 }
 
 std::optional<TreePath> program_in_tree(const Tree& tree, const std::string& word) {
-  const auto is_program = [](const Resolution& real) { return real.is_file() && (real.entry->mode & 0111) != 0; };
+  const auto is_program = [](const Resolution& real) {
+    return real.is_file() && (real.entry->mode & 0111) != 0;
+  };
   for (const std::string& path : {word, "bin/" + word}) {
     if (is_program(resolve(tree, {}, path))) return resolve(tree, {}, path, LastLink::keep).path;
   }

@@ -39,8 +39,9 @@ Tree read_directory(const fs::path& folder, const IntakeOptions& options) {
     if (S_ISLNK(mode)) {
       entry = Entry::link(fs::read_symlink(location));
     } else if (S_ISREG(mode)) {
-      content = std::make_shared<Content>(
-          Content{.size = static_cast<uint64_t>(listed.status.st_size), .place = InFolder{location}});
+      content = std::make_shared<Content>(Content{.size = static_cast<uint64_t>(listed.status.st_size),
+                                                  .place = InFolder{location},
+                                                  .source = options.source_number});
       entry = Entry::file(content, canonical_mode(mode));
     } else if (!S_ISDIR(mode)) {
       fail("{} is a device, pipe or socket, which a sysroot cannot hold", printable(location));

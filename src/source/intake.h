@@ -10,6 +10,7 @@ namespace rocroot {
 struct IntakeOptions {
   Inspector inspector;
   bool hash = false;
+  uint32_t source_number = 0;  // for Content::source
 };
 
 // Only reads: the folder is never written to, and nothing in it is run.

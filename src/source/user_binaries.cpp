@@ -48,8 +48,10 @@ UserSources sources_at(const fs::path& path) {
 Tree read_user_files(const fs::path& path) {
   if (fs::is_directory(path)) return as_user_files(read_directory(path, {inspector()}));
   if (is_wheel_file(path)) return as_user_files(read_source({path}, {}).tree);
-  return as_user_files(read_single_file(path, {inspector()}));
+  return read_user_file(path);
 }
+
+Tree read_user_file(const fs::path& path) { return as_user_files(read_single_file(path, {inspector()})); }
 
 Tree binaries_among(const Tree& files) {
   Tree binaries;
@@ -74,6 +76,12 @@ Tree read_user_binaries(const std::vector<fs::path>& paths) {
            printable(path.native()));
     add_user_layer(binaries, found);
   }
+  return binaries;
+}
+
+Tree read_binaries_of(const OutputSpec& spec) {
+  Tree binaries = read_user_binaries(spec.used_by);
+  for (const AddRule& rule : spec.add) add_user_layer(binaries, binaries_among(read_user_files(rule.path)));
   return binaries;
 }
 

@@ -101,7 +101,7 @@ TEST_CASE("a launcher finds its tree at run time and passes text as text") {
   CHECK_FALSE(box.exists("injected"));
 }
 
-TEST_CASE("set-runpath edits in place and will not trust an old patchelf") {
+TEST_CASE("set-runpath edits in place or makes the file longer") {
   const Sandbox box;
   box.library("release/lib/sub/libdep.so");
   box.library("release/lib/liba.so",
@@ -110,16 +110,9 @@ TEST_CASE("set-runpath edits in place and will not trust an old patchelf") {
   CHECK(box.loads("out/sysroot/lib/liba.so"));
 
   box.recipe("steps: [{set-runpath: {path: lib/liba.so, to: [$ORIGIN/sub, $ORIGIN/much/longer]}}]");
-  box.write("old/patchelf", "#!/bin/sh\necho patchelf 0.18.0\n");
-  CHECK_HAS(box.run("PATH=$HOME/old:$PATH rocroot build recipe.yaml").err,
-            "patchelf 0.19 or later; PATH has 0.18.0");
-  // Debian's can make this one edit, so it stands in for a later one.
-  box.write("new/patchelf",
-            "#!/bin/sh\n[ $1 = --version ] && echo patchelf 0.19.2 || exec /usr/bin/patchelf \"$@\"\n");
-  CHECK_HAS(box.sh("PATH=$HOME/new:$PATH rocroot build recipe.yaml; readelf -d out/sysroot/lib/liba.so"),
-            "[$ORIGIN/sub:$ORIGIN/much/longer]");
-  box.write("bad/patchelf", "#!/bin/sh\n[ $1 = --version ] && echo patchelf 0.19.2 || truncate -s 5000 $3\n");
-  CHECK_HAS(box.run("PATH=$HOME/bad:$PATH rocroot build recipe.yaml -o other").err, "would have damaged it");
+  CHECK_HAS(box.sh("rocroot build recipe.yaml; readelf -d out/sysroot/lib/liba.so"),
+            "runpath: [$ORIGIN/sub:$ORIGIN/much/longer]");
+  CHECK(box.loads("out/sysroot/lib/liba.so"));
 }
 
 TEST_CASE("set-runpath passes over a static PIE which would crash with one") {

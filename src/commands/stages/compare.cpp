@@ -26,7 +26,7 @@ bool is_excluded_by(const Recipe& recipe, const TreePath& path, const Entry& ent
 std::set<TreePath> shipped_paths(const Recipe& recipe, Analysis& analysis) {
   std::set<TreePath> paths;
   for (const OutputSpec& spec : recipe.outputs) {
-    for (const auto& [path, entry] : select_output(analysis, spec, read_user_binaries(spec.used_by)).tree) {
+    for (const auto& [path, entry] : select_output(analysis, spec, read_binaries_of(spec)).tree) {
       if (!is_excluded_by(recipe, path, entry)) paths.insert(path);
     }
   }
@@ -47,10 +47,16 @@ RecipeUse recipe_use(const Recipe& recipe, const Manifest& old, const Manifest& 
 
 // A project that has no database here is reported by its own check.
 UserCode code_of_recipe(const Recipe& recipe, const Tree& old) {
-  std::vector<fs::path> used_by;
-  for (const OutputSpec& output : recipe.outputs) append(used_by, output.used_by);
-  sort_unique(used_by);
-  UserCode code{read_user_binaries(used_by)};
+  OutputSpec all;
+  for (const OutputSpec& output : recipe.outputs) {
+    append(all.used_by, output.used_by);
+    for (const AddRule& rule : output.add) {
+      if (!any_of(all.add, [&](const AddRule& known) { return known.path == rule.path; }))
+        all.add.push_back(rule);
+    }
+  }
+  sort_unique(all.used_by);
+  UserCode code{read_binaries_of(all)};
   for (const ProjectRule& rule : projects_of(recipe)) {
     if (status_of(database_file(rule.commands))) append(code.sources, read_project_sources(rule, old));
   }

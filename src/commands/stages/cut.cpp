@@ -1,6 +1,8 @@
 #include "commands/stages/cut.h"
 
 #include "base/containers.h"
+#include "base/parallel.h"
+#include "commands/stages/product.h"
 #include "source/user_binaries.h"
 #include "transform/outputs/gemm.h"
 #include "transform/outputs/select.h"
@@ -30,34 +32,58 @@ SlimmingSummary make_smaller(Workspace& workspace, const Recipe& recipe, const O
   return summary;
 }
 
+// Files from a folder that is not pinned have none yet.
+void add_missing_hashes(Workspace& workspace) {
+  std::map<const Content*, std::shared_ptr<Content>> hashed;
+  for (const auto& [path, entry] : workspace.tree()) {
+    if (entry.is_file() && entry.content->sha256.empty())
+      hashed.try_emplace(entry.content.get(), std::make_shared<Content>(*entry.content));
+  }
+  if (hashed.empty()) return;
+  const std::vector<std::pair<const Content*, std::shared_ptr<Content>>> jobs(hashed.begin(), hashed.end());
+  parallel_for(jobs.size(), [&](size_t i) { jobs[i].second->sha256 = sha256_of(*jobs[i].first); });
+  Tree tree = workspace.tree();
+  for (const auto& [path, entry] : workspace.tree()) {
+    if (const auto* content = lookup(hashed, entry.content.get()))
+      tree.put(path, Entry::file(*content, entry.mode));
+  }
+  workspace.narrow_to(tree);
+}
+
 // `slimmer` is null if no library is to be slimmed.
 Output cut_output(const Recipe& recipe, Analysis& whole, const OutputSpec& spec, Staging& staging,
-                  Slimmer* slimmer) {
-  Selection selection = select_output(whole, spec, read_user_binaries(spec.used_by));
+                  const fs::path& host, Slimmer* slimmer) {
+  std::optional<Product> product;
+  if (!spec.add.empty()) product.emplace(recipe, spec, host);
+  Selection selection =
+      product ? product->select(whole.manifest) : select_output(whole, spec, read_binaries_of(spec));
+  Output output{.spec = &spec, .manifest = whole.manifest};
+  Manifest& manifest = output.manifest;
+  manifest.require = requirements_of_output(recipe, spec, selection.roots);
+  manifest.targets = spec.targets;
+  manifest.is_product = product.has_value();
+
   Workspace workspace(std::move(selection.tree), staging);
   workspace.findings = std::move(selection.findings);
-  // First, so that the edits below copy the smaller files.
-  SlimmingSummary slimming = slimmer ? make_smaller(workspace, recipe, spec, *slimmer) : SlimmingSummary();
-  if (spec.flat) flatten(workspace, whole.manifest);
-  if (!spec.flat && spec.has_roots() && recipe.normalize.sonames)
+  if (product) product->add_own_files(workspace, manifest);
+  // Before the other edits, so that those copy the smaller files.
+  if (slimmer) output.slimming = make_smaller(workspace, recipe, spec, *slimmer);
+  if (spec.flat) flatten(workspace, manifest);
+  manifest.flat = manifest.flat || spec.flat;
+  if (product) product->relocate(workspace, manifest);
+  if (!product && !spec.flat && spec.has_roots() && recipe.normalize.sonames)
     add_settled_linker_names(workspace, whole.tree);
-  Inputs inputs;
-  run_steps(workspace, spec.steps, {recipe.folder, spec.targets, inputs});
+  run_steps(workspace, spec.steps, {recipe.folder, spec.targets, output.inputs});
   if (spec.cmake_toolchain) add_cmake_toolchain(workspace, spec.targets, spec.where);
   if (spec.archive) fill_empty_folders(workspace);
+  add_missing_hashes(workspace);
+  if (product) product->finish(workspace, output);
 
-  Output output{.spec = &spec,
-                .manifest = whole.manifest,
-                .findings = std::move(workspace.findings),
-                .inputs = std::move(inputs),
-                .slimming = std::move(slimming)};
+  output.findings = std::move(workspace.findings);
   output.is_whole =
       spec.keeps_everything() && spec.targets == recipe.targets && workspace.tree() == whole.tree;
-  output.manifest.require = requirements_of_output(recipe, spec, selection.roots);
-  output.manifest.targets = spec.targets;
-  output.manifest.flat = whole.manifest.flat || spec.flat;
-  output.manifest.tree = workspace.tree();
-  append(output.manifest.changes, workspace.changes);
+  manifest.tree = workspace.tree();
+  append(manifest.changes, workspace.changes);
   return output;
 }
 
@@ -77,13 +103,13 @@ std::vector<const OutputSpec*> chosen_outputs(const Recipe& recipe, const String
 }
 
 Outputs cut_outputs(const Recipe& recipe, const Manifest& whole, const std::vector<const OutputSpec*>& specs,
-                    Staging& staging, Slimming slimming) {
+                    Staging& staging, const fs::path& host, Slimming slimming) {
   Analysis analysis(whole);
   Slimmer slimmer(staging);
   Outputs outputs;
   for (const OutputSpec* spec : specs)
-    outputs.push_back(
-        cut_output(recipe, analysis, *spec, staging, slimming == Slimming::skipped ? nullptr : &slimmer));
+    outputs.push_back(cut_output(recipe, analysis, *spec, staging, host,
+                                 slimming == Slimming::skipped ? nullptr : &slimmer));
   return outputs;
 }
 

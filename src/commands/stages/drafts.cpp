@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 
+#include "base/containers.h"
+#include "base/hash.h"
 #include "base/in_parallel.h"
 #include "commands/stages/summary.h"
 #include "formats/archive/tar_writer.h"
 #include "formats/manifest/manifest.h"
+#include "formats/wheel/zip_writer.h"
 #include "model/cache_sections.h"
 #include "publish/materialize.h"
 #include "publish/pins.h"
@@ -72,33 +75,78 @@ ArchiveSummary write_archive_and_pins(const Output& output, const Content& manif
           folder.path() / pins_file};
 }
 
+ArchiveSummary draft_wheel(const Output& output, Staging& staging, OutputFolder& folder) {
+  const fs::path path = folder.path() / output.wheel_file;
+  if (status_of(path) && !is_own_wheel(path))
+    refuse_to_lose(printable(path.native()) + " is there already", folder.path());
+  File file(folder.draft(output.wheel_file), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  write_wheel(output.manifest.tree, archive_time(), staging, file);
+  const uint64_t size = file.size();
+  file.close();
+  return {path, sha256_of_file(folder.draft(output.wheel_file)), size};
+}
+
+// Several recipes may share a folder, so these are not this build's to remove.
+Strings notes_on_other_archives(const OutputFolder& folder, const Outputs& outputs) {
+  Strings built;
+  for (const Output& output : outputs) built.push_back(output.spec->name);
+  const Strings others = folder.files_of_other_outputs(built);
+  if (others.empty()) return {};
+  return {
+      fmt::format("{} also holds {}, which this build did not make", folder.path().native(), join(others))};
+}
+
 }  // namespace
 
-WrittenDrafts write_drafts(const RecipeTrial& trial, Staging& staging, OutputFolder& folder) {
-  WrittenDrafts written;
-  Materializer materializer(folder.known_hashes());
-  std::vector<Content> manifests;
+void check_way_is_clear(OutputFolder& folder, const OutputSpecs& specs) {
+  for (const OutputSpec* spec : specs) {
+    if (spec->is_wheel) continue;
+    folder.known_hashes().load(folder.path() / spec->name);
+    folder.check_way_is_clear(spec->name, files_of(*spec));
+  }
+}
+
+Published publish_outputs(const RecipeTrial& trial, Staging&& staging, OutputFolder& folder) {
+  Published published;
+  std::vector<size_t> folders;
   for (const Output& output : trial.outputs) {
-    const std::string& name = output.spec->name;
-    manifests.push_back(write_folder(output, folder, materializer));
-    written.drafts.push_back({name, output.manifest.tree});
-    written.summaries.push_back(summarize(output, folder.path() / name, trial.release_bytes));
+    const std::string& name = output.spec->is_wheel ? output.wheel_file : output.spec->name;
+    if (!output.spec->is_wheel) folders.push_back(published.outputs.size());
+    OutputSummary& summary =
+        published.outputs.emplace_back(summarize(output, folder.path() / name, trial.release_bytes));
+    if (output.spec->is_wheel) summary.archive = draft_wheel(output, staging, folder);
   }
 
+  Materializer materializer(folder.known_hashes());
+  std::vector<Draft> drafts;
+  std::vector<Content> manifests;
+  for (const size_t index : folders) {
+    const Output& output = trial.outputs[index];
+    manifests.push_back(write_folder(output, folder, materializer));
+    drafts.push_back({output.spec->name, output.manifest.tree});
+  }
   const auto write_archives = [&] {
-    for (size_t i = 0; i < trial.outputs.size(); ++i) {
-      const OutputSpec& spec = *trial.outputs[i].spec;
+    for (size_t i = 0; i < folders.size(); ++i) {
+      const Output& output = trial.outputs[folders[i]];
+      const OutputSpec& spec = *output.spec;
       if (!spec.archive) continue;
-      const ArchiveSummary archive = write_archive_and_pins(trial.outputs[i], manifests[i], folder);
+      const ArchiveSummary archive = write_archive_and_pins(output, manifests[i], folder);
       const std::string pins_file = pins_file_of(spec.name);
-      written.drafts[i].file_hashes = {{archive_file_of(spec.name, *spec.archive), archive.sha256},
-                                       {pins_file, folder.known_hashes().sha256_of(folder.draft(pins_file))}};
-      written.summaries[i].archive = archive;
+      drafts[i].file_hashes = {{archive_file_of(spec.name, *spec.archive), archive.sha256},
+                               {pins_file, folder.known_hashes().sha256_of(folder.draft(pins_file))}};
+      published.outputs[folders[i]].archive = archive;
     }
   };
   // Deleting can wait a second for the disk, and compressing hides that.
   in_parallel([&] { staging.clear(); }, write_archives);
-  return written;
+
+  published.notes = folder.publish(drafts);
+  for (const Output& output : trial.outputs) {
+    if (output.spec->is_wheel)
+      rename_path(folder.draft(output.wheel_file), folder.path() / output.wheel_file);
+  }
+  append(published.notes, notes_on_other_archives(folder, trial.outputs));
+  return published;
 }
 
 Strings files_of(const OutputSpec& spec) {

@@ -1,4 +1,4 @@
-// The stage that writes the outputs, their archives and their pins as drafts, ready to be published.
+// The stage that writes the outputs, their archives and their pins as drafts, and then publishes them.
 #pragma once
 
 #include "commands/stages/trial.h"
@@ -7,13 +7,18 @@
 
 namespace rocroot {
 
-struct WrittenDrafts {
-  std::vector<Draft> drafts;
-  std::vector<OutputSummary> summaries;
+using OutputSpecs = std::vector<const OutputSpec*>;
+
+// Throws if something that rocroot did not make is where one of the outputs will go.
+void check_way_is_clear(OutputFolder& folder, const OutputSpecs& specs);
+
+struct Published {
+  std::vector<OutputSummary> outputs;
+  Strings notes;
 };
 
-// It uses up the staged files: each is moved into a draft or deleted.
-WrittenDrafts write_drafts(const RecipeTrial& trial, Staging& staging, OutputFolder& folder);
+// It takes the staging over, since each staged file is moved into an output or deleted.
+Published publish_outputs(const RecipeTrial& trial, Staging&& staging, OutputFolder& folder);
 
 // The output's archive and pins, if it has them.
 Strings files_of(const OutputSpec& spec);

@@ -77,6 +77,13 @@ Tree read_earlier_output(const fs::path& folder, uint32_t source_number) {
   return tree;
 }
 
+// Its files get their hashes if they are shipped.
+PlacedSource place_unpinned_folder(const Source& source, uint32_t source_number) {
+  const Tree tree =
+      read_directory(source.location, {.inspector = inspector(), .source_number = source_number});
+  return {place_source(tree, source.file_name(), Container::folder), {source.file_name()}};
+}
+
 // Of several sources, an earlier output is known by the hash of its manifest.
 PlacedSource place_earlier_output(const RecipeSource& source, uint32_t source_number) {
   const std::string name = Source{source.sysroot}.file_name();
@@ -89,6 +96,7 @@ PlacedSource place_earlier_output(const RecipeSource& source, uint32_t source_nu
 
 Release read_sources(const Recipe& recipe, Staging& staging, const FetchOptions& options,
                      const std::vector<const OutputSpec*>& shipped) {
+  if (recipe.sources.empty()) return {describe_tree({}, true)};
   std::vector<PlacedSource> placed(recipe.sources.size());
   const bool has_several = recipe.sources.size() > 1;
   std::vector<Source> places;
@@ -97,7 +105,9 @@ Release read_sources(const Recipe& recipe, Staging& staging, const FetchOptions&
     const RecipeSource& source = recipe.sources[i];
     const uint32_t number = has_several ? i + 1 : 0;
     const Exclusion excludes = exclusion_of(recipe, source);
-    if (source.sysroot.empty()) {
+    if (source.needs_no_pin && source.pinned.is_folder()) {
+      placed[i] = place_unpinned_folder(source.pinned, number);
+    } else if (source.sysroot.empty()) {
       ReadOptions read{options, keep_for(shipped, staging), number};
       read.keep.bars_from_disk = [&](const TreePath& member) {
         return may_be_left_out(member, source, excludes);

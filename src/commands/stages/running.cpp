@@ -25,7 +25,8 @@ struct PassedRuns {
   }
 };
 
-// The recipe's own rule is for the outputs that hold its command, or else for all that hold a library to call.
+// The recipe's own rule is for the outputs that hold its command, or else for all that hold a library to
+// call.
 bool applies_to(const RunRule& rule, const Output& output, const Outputs& outputs) {
   const auto holds_command = [&](const Output& each) {
     return !rule.command.empty() && program_in_tree(each.manifest.tree, rule.command[0]);
@@ -45,25 +46,40 @@ std::vector<RunRule> rules_of_output(const Recipe& recipe, const Output& output,
   return rules;
 }
 
-Strings key_of_runs(const Output& output, const std::vector<RunRule>& rules, const Strings& environment, const RunOptions& options) {
+Strings key_of_runs(const Output& output, const std::vector<RunRule>& rules, const Strings& environment,
+                    const RunOptions& options) {
   Hasher tree;
   for (const auto& [path, entry] : output.manifest.tree)
-    tree.add_field(fmt::format("{}\n{} {}", path.str(), entry.mode, entry.is_file() ? sha256_of(*entry.content) : entry.target));
-  Strings key{"runs", tree.finish(), fs::absolute(options.host / "."), options.host, std::to_string(options.timeout.count()),
-              join(output.manifest.require.host_libraries), join(environment)};
+    tree.add_field(fmt::format("{}\n{} {}", path.str(), entry.mode,
+                               entry.is_file() ? sha256_of(*entry.content) : entry.target));
+  Strings key{"runs",
+              tree.finish(),
+              fs::absolute(options.host / "."),
+              options.host,
+              std::to_string(options.timeout.count()),
+              join(output.manifest.require.host_libraries),
+              join(environment)};
   for (const RunRule& rule : rules) {
-    append(key, Strings{sha256_of_fields(rule.command), join(rule.libraries), join_targets(rule.targets), fs::absolute(rule.folder / "."), fmt::format("{}:{}", rule.where.file, rule.where.line)});
+    append(key,
+           Strings{sha256_of_fields(rule.command), join(rule.libraries), join_targets(rule.targets),
+                   fs::absolute(rule.folder / "."), fmt::format("{}:{}", rule.where.file, rule.where.line)});
   }
   return key;
 }
 
-RunResults run_output(const Output& output, const std::vector<RunRule>& rules, const Tree& release, const fs::path& folder,
-                      const RunOptions& options) {
+RunResults run_output(const Output& output, const std::vector<RunRule>& rules, const Tree& release,
+                      const fs::path& folder, const RunOptions& options) {
+  if (const Strings& lacking = output.manifest.rocm_from_host; !lacking.empty()) {
+    const std::string reason = fmt::format(
+        "it takes {} from elsewhere; `run --with RELEASE` starts it on one", join_some(lacking, 2));
+    return {{.coverage = {{.check = Check::run, .left_out = reason}}}};
+  }
   // A build gives the same answer in any shell.
   const Strings variables{"PATH=" + environment("PATH").value_or("/usr/bin:/bin")};
   const Strings key = key_of_runs(output, rules, variables, options);
   const auto is_unchanged = [](const auto& file) { return fingerprint(file.first) == file.second; };
-  if (auto passed = load_cached<PassedRuns>(build_cache, key); passed && all_of(passed->inputs, is_unchanged)) {
+  if (auto passed = load_cached<PassedRuns>(build_cache, key);
+      passed && all_of(passed->inputs, is_unchanged)) {
     for (Finding& finding : passed->warnings) finding.weight = Weight::warning;
     return {{passed->warnings, {{Check::run, passed->table.cells.size()}}}, passed->table, passed->inputs};
   }
@@ -77,9 +93,12 @@ RunResults run_output(const Output& output, const std::vector<RunRule>& rules, c
                     .timeout = options.timeout};
   RunResults results = make_runs(scene, rules, variables);
   fs::remove_all(scene.input.folder);
-  const auto is_complete = [](const Coverage& coverage) { return coverage.examined > 0 && coverage.left_out.empty(); };
+  const auto is_complete = [](const Coverage& coverage) {
+    return coverage.examined > 0 && coverage.left_out.empty();
+  };
   const auto is_warning = [](const Finding& finding) { return finding.weight == Weight::warning; };
-  if (all_of(results.checks.findings, is_warning) && !results.table.cells.empty() && all_of(results.checks.coverage, is_complete))
+  if (all_of(results.checks.findings, is_warning) && !results.table.cells.empty() &&
+      all_of(results.checks.coverage, is_complete))
     store_cached(build_cache, key, PassedRuns{results.table, results.checks.findings, results.inputs});
   return results;
 }
@@ -96,12 +115,13 @@ void put_as_pip_does(Tree& tree, const TreePath& path, Entry entry) {
 
 }  // namespace
 
-RecipeRuns run_outputs(const Recipe& recipe, const Tree& release, const Outputs& outputs, const fs::path& folder,
-                       const RunOptions& options) {
+RecipeRuns run_outputs(const Recipe& recipe, const Tree& release, const Outputs& outputs,
+                       const fs::path& folder, const RunOptions& options) {
   RecipeRuns runs;
   const auto ask_for = [&](const std::vector<RunRule>& rules) {
     for (const RunRule& rule : rules) {
-      const Coverage none{Check::run, 0, "no output holds a ROCm library or a program to run", "", !rule.is_optional};
+      const Coverage none{Check::run, 0, "no output holds a ROCm library or a program to run", "",
+                          !rule.is_optional};
       runs.examinations.push_back({{.coverage = {none}}});
     }
   };
@@ -115,7 +135,8 @@ RecipeRuns run_outputs(const Recipe& recipe, const Tree& release, const Outputs&
     const std::string label = output_label(recipe, *output.spec);
     for (RunCell& cell : results.table.cells) cell.output = label;
     append(runs.table.cells, results.table.cells);
-    for (const std::string& note : results.table.notes) runs.table.notes.push_back(label.empty() ? note : fmt::format("in {}, {}", label, note));
+    for (const std::string& note : results.table.notes)
+      runs.table.notes.push_back(label.empty() ? note : fmt::format("in {}, {}", label, note));
     runs.examinations.push_back({results.checks, label});
     runs.inputs.insert(results.inputs.begin(), results.inputs.end());
   }

@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "base/containers.h"
+#include "model/facts/rocm_libraries.h"
 #include "model/gpu/target_files.h"
 #include "transform/outputs/licences.h"
 #include "transform/outputs/slim.h"
@@ -52,6 +54,10 @@ uint64_t bytes_for_other_gpus(const Manifest& manifest) {
   return bytes;
 }
 
+bool yields_to_library_path(const std::pair<const TreePath, Entry>& file) {
+  return is_rocm_library(file.first, file.second) && elf_of(file.second)->runpath;
+}
+
 }  // namespace
 
 OutputSummary summarize(const Output& output, const fs::path& path, uint64_t release_bytes) {
@@ -61,10 +67,13 @@ OutputSummary summarize(const Output& output, const fs::path& path, uint64_t rel
                         .entries = tree.size(),
                         .bytes = tree.bytes(),
                         .largest = largest_parts(tree),
-                        .slimming = output.slimming};
+                        .slimming = output.slimming,
+                        .copied_from_host = output.copied_from_host};
   summary.saved_bytes = release_bytes - std::min(release_bytes, summary.bytes);
   if (!output.manifest.targets.empty()) summary.other_gpu_bytes = bytes_for_other_gpus(output.manifest);
   for (const TreePath& library : libraries_without_licence(tree)) summary.unlicensed.push_back(library.str());
+  summary.can_be_displaced =
+      output.spec->has_roots() && output.spec->add.empty() && any_of(tree.notable(), yields_to_library_path);
   return summary;
 }
 

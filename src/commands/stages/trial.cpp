@@ -7,7 +7,7 @@ namespace rocroot {
 RecipeTrial try_recipe(const Recipe& recipe, const Prepared& prepared,
                        const std::vector<const OutputSpec*>& specs, Staging& staging, const fs::path& folder,
                        const RunOptions& options) {
-  Outputs outputs = cut_outputs(recipe, prepared.whole, specs, staging);
+  Outputs outputs = cut_outputs(recipe, prepared.whole, specs, staging, options.host);
   Examined examined = examine_recipe(recipe, prepared, outputs);
   RecipeProbes probes = probe_recipe(recipe, prepared.whole, outputs, folder, options);
   RecipeRuns runs = run_outputs(recipe, prepared.untouched, outputs, folder, options);
@@ -19,9 +19,14 @@ RecipeTrial try_recipe(const Recipe& recipe, const Prepared& prepared,
   if (!probes.clang.empty()) examined.release.toolchain.clang = probes.clang;
   Manifest whole = with_probes(prepared.whole, probes);
   Policy policy = policy_of(recipe, outputs, options);
-  return {
-      std::move(whole),  prepared.untouched.bytes(),       std::move(outputs), std::move(examined.release),
-      std::move(probes), std::move(runs), std::move(examined.examinations), std::move(policy)};
+  return {std::move(whole),
+          prepared.untouched.bytes(),
+          std::move(outputs),
+          std::move(examined.release),
+          std::move(probes),
+          std::move(runs),
+          std::move(examined.examinations),
+          std::move(policy)};
 }
 
 }  // namespace rocroot

@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "formats/recipe/sources.h"
 #include "formats/recipe/waivers.h"
+#include "formats/wheel/metadata.h"
 #include "model/facts/library_names.h"
 
 namespace rocroot {
@@ -43,7 +44,12 @@ class RecipeParser {
 
     if (const Yaml* name = root.find("name")) recipe_.name = name->text();
     if (const Yaml* targets = root.find("targets")) recipe_.targets = targets_at(*targets);
-    parse_sources(root.at("source"), recipe_);
+    const auto adds_files = [](const auto& output) {
+      return output.second->is_map() && output.second->find("add");
+    };
+    const auto outputs = members_of(root, "outputs");
+    if (root.find("source") || outputs.empty() || !all_of(outputs, adds_files))
+      parse_sources(root.at("source"), recipe_);
     if (const Yaml* normalize = root.find("normalize")) read_normalize(*normalize);
     recipe_.steps = steps_of(root);
     if (const Yaml* require = root.find("require"))
@@ -109,10 +115,34 @@ class RecipeParser {
     if (recipe_.outputs.empty()) outputs->fail("this lists no output");
   }
 
+  AddRule read_add_rule(const Yaml& rule) {
+    if (!rule.is_map()) return {context({}).input(rule)};
+    rule.allow_keys({"from", "into"});
+    const Yaml* into = rule.find("into");
+    return {context({}).input(rule.at("from")), into && into->text() != "." ? path_at(*into) : TreePath()};
+  }
+
+  static void read_archive(const Yaml& archive, OutputSpec& output) {
+    const auto formats = names_of(ArchiveFormat());
+    Strings choices(formats.begin(), formats.end());
+    choices.emplace_back("wheel");
+    const size_t choice = choice_at(archive, choices);
+    output.is_wheel = choice == formats.size();
+    if (!output.is_wheel) {
+      output.archive = static_cast<ArchiveFormat>(choice);
+      return;
+    }
+    const auto adds_wheel = [](const AddRule& rule) {
+      return is_wheel_file(rule.path) && rule.into.is_root();
+    };
+    if (count_where(output.add, adds_wheel) != 1) archive.fail("this needs just one wheel under 'add'");
+    if (output.flat) archive.fail("a wheel keeps its own layout, so it cannot be flat");
+  }
+
   OutputSpec read_output(const Yaml& name, const Yaml& keys) {
-    keys.allow_keys({"closure", "used-by", "include", "exclude", "targets", "steps", "require", "layout",
-                     "gemm", "strip-debug", "sbom", "cmake-toolchain", "archive", "archive-manifest",
-                     "archive-url"});
+    keys.allow_keys({"add", "closure", "used-by", "include", "exclude", "targets", "steps", "require",
+                     "layout", "gemm", "strip-debug", "sbom", "cmake-toolchain", "archive",
+                     "archive-manifest", "archive-url"});
     OutputSpec output{.name = name.text(),
                       .include = glob_rules(keys, "include"),
                       .exclude = glob_rules(keys, "exclude"),
@@ -125,7 +155,7 @@ class RecipeParser {
       name.fail(
           "an output's name is one plain folder name, which does not start with '.' or look like an archive");
     }
-    for (const std::string_view key : {"closure", "used-by", "include"}) {
+    for (const std::string_view key : {"add", "closure", "used-by", "include"}) {
       if (keys.find(key) && items_of(keys, key).empty()) keys.at(key).fail("this lists nothing");
     }
     if (const Yaml* targets = keys.find("targets")) {
@@ -135,16 +165,16 @@ class RecipeParser {
     }
     for (const Yaml* root : items_of(keys, "closure"))
       output.closure.push_back({{glob_at(*root).str()}, "", root->where()});
+    for (const Yaml* files : items_of(keys, "add")) output.add.push_back(read_add_rule(*files));
     for (const Yaml* binary : items_of(keys, "used-by")) output.used_by.push_back(context({}).input(*binary));
     if (const Yaml* require = keys.find("require"))
       output.require = parse_requirements(*require, context(output.targets));
     if (const Yaml* layout = keys.find("layout")) output.flat = choice_at(*layout, {"tree", "flat"}) == 1;
-    if (const Yaml* archive = keys.find("archive")) {
-      const auto formats = names_of(ArchiveFormat());
-      output.archive = static_cast<ArchiveFormat>(choice_at(*archive, {formats.begin(), formats.end()}));
-    }
+    if (const Yaml* archive = keys.find("archive")) read_archive(*archive, output);
     for (const std::string_view key : {"archive-manifest", "archive-url"}) {
-      if (keys.find(key) && !output.archive) keys.at(key).fail("this output has no 'archive'");
+      if (keys.find(key) && !output.archive)
+        keys.at(key).fail(output.is_wheel ? "a wheel has no manifest and no pins"
+                                          : "this output has no 'archive'");
     }
     output.archive_manifest = flag_of(keys, "archive-manifest", true);
     if (const Yaml* url = keys.find("archive-url")) output.archive_url = url->text();

@@ -238,7 +238,17 @@ void prove_loads_alike(std::string_view original, std::string_view edited) {
     const uint64_t start = before.offset_of(before.value_of(ELF::DT_STRTAB).value_or(0) + entry.value);
     search_paths[start] = original.find('\0', start);
   }
-  MemoryProof(before, read_elf_layout(edited), search_paths).prove_loaded();
+  ElfLayout after = read_elf_layout(edited);
+  const auto is_needed = [](const DynamicEntry& entry) { return entry.tag == ELF::DT_NEEDED; };
+  size_t original_needs = count_where(before.dynamic, is_needed);
+  std::vector<DynamicEntry> shared;
+  for (const DynamicEntry& entry : after.dynamic) {
+    if (is_needed(entry) && original_needs == 0) continue;
+    if (is_needed(entry)) --original_needs;
+    shared.push_back(entry);
+  }
+  after.dynamic = shared;
+  MemoryProof(before, after, search_paths).prove_loaded();
 }
 
 void prove_slim_file(std::string_view original, std::string_view slim, const SlimChoice& choice) {

@@ -7,7 +7,7 @@
 namespace rocroot {
 
 // For an edit of the search path: once ld.so has loaded both, all else in memory is the same. Only what ld.so
-// finds through a tag or a segment may lie elsewhere.
+// finds through a tag or a segment may lie elsewhere, and more libraries may be needed after the original's.
 void prove_loads_alike(std::string_view original, std::string_view edited);
 
 // The same, but the bundles are those that the choice leaves, and all sections but debug ones are there.

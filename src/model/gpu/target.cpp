@@ -148,6 +148,20 @@ Targets parse_targets(const Strings& typed) {
   return targets;
 }
 
+Strings family_names_of(const Target& target) {
+  const Yaml& data = embedded_yaml("targets.yaml");
+  Strings stems{std::string(target.processor())};
+  for (const auto& [family, members] : data.at("families").members()) {
+    if (family->text().starts_with(processor_prefix) && contains(members->texts(), stems[0]))
+      add_once(stems, before(family->text(), "-"));
+  }
+  Strings names{stems[0]};
+  for (const std::string& stem : stems) {
+    for (const std::string& market : data.texts("markets")) names.push_back(stem + "-" + market);
+  }
+  return names;
+}
+
 Targets select_targets(const Targets& targets, const Strings& patterns) {
   Targets selected = targets;
   std::erase_if(selected, [&](const Target& target) {

@@ -47,6 +47,8 @@ inline std::string join_targets(const Targets& targets, std::string_view separat
 // Targets as people type them: in any case, joined by commas or semicolons, with families such as
 // gfx110X-all expanded. A processor needs only the right shape, not to be known.
 Targets parse_targets(const Strings& typed);
+// The names that TheRock may give a release for this GPU: "gfx1100", "gfx110X-all", "gfx110X-dgpu" and so on.
+Strings family_names_of(const Target& target);
 // The targets that any of the wildcard patterns match, with or without their features.
 Targets select_targets(const Targets& targets, const Strings& patterns);
 

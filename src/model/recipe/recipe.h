@@ -28,8 +28,15 @@ struct GlobRule {
   Where where;
 };
 
+// A file, folder or wheel of the user's, and the folder of the output that it goes in.
+struct AddRule {
+  fs::path path;
+  TreePath into;
+};
+
 struct OutputSpec {
   std::string name = "sysroot";
+  std::vector<AddRule> add;
   std::vector<NameRule> closure;
   std::vector<fs::path> used_by;
   std::vector<GlobRule> include;
@@ -44,11 +51,12 @@ struct OutputSpec {
   bool sbom = false;
   bool cmake_toolchain = false;
   std::optional<ArchiveFormat> archive;
+  bool is_wheel = false;  // `archive: wheel`, which is published in place of the folder
   bool archive_manifest = true;
   std::string archive_url;  // the folder that the archive will be served from
   Where where;
 
-  bool has_roots() const { return !closure.empty() || !used_by.empty(); }
+  bool has_roots() const { return !closure.empty() || !used_by.empty() || !add.empty(); }
   bool starts_from_everything() const { return !has_roots() && include.empty(); }
   // Such an output is held to all that the recipe requires of the whole tree.
   bool keeps_everything() const {
@@ -63,6 +71,7 @@ struct RecipeSource {
   std::optional<TreePath> from;  // its folder to take, if that is not left to rocroot
   TreePath into;
   std::vector<GlobRule> exclude;
+  bool needs_no_pin = false;  // it was given on the command line, so a folder's unused files are never read
 };
 
 // What libraries open at run time, by their identity.
@@ -73,7 +82,7 @@ struct Recipe {
   Variables variables;
   fs::path folder;
   std::string name;
-  std::vector<RecipeSource> sources;  // at least one
+  std::vector<RecipeSource> sources;  // none only if every output has `add`
 
   std::vector<GlobRule> exclude;    // of all the sources
   bool drop_other_targets = false;  // any source may ask for it, and it then holds for all

@@ -25,7 +25,7 @@ struct ArchiveSummary {
   std::string sha256;
   uint64_t size = 0;
   std::string git_tree_sha1;
-  std::string pins;  // the file that holds them
+  std::string pins;  // the file that holds them; empty for a wheel
 
   static void fields(auto& self, auto& field) {
     field("path", self.path);
@@ -47,6 +47,10 @@ struct OutputSummary {
       other_gpu_bytes;  // of code and data that its targets cannot use; absent if it has no targets
   SlimmingSummary slimming;
   Strings unlicensed;  // the libraries that it holds no licence file for
+  Strings copied_from_host;
+  // It is a runtime in which one of ROCm's libraries has a DT_RUNPATH, which ld.so reads after
+  // LD_LIBRARY_PATH.
+  bool can_be_displaced = false;
   std::optional<ArchiveSummary> archive;
 
   static void fields(auto& self, auto& field) {
@@ -59,6 +63,8 @@ struct OutputSummary {
     field.optional("other_gpu_bytes", self.other_gpu_bytes);
     SlimmingSummary::fields(self.slimming, field);
     field.optional("unlicensed", self.unlicensed);
+    field.optional("copied_from_host", self.copied_from_host);
+    field.optional("can_be_displaced", self.can_be_displaced);
     field.optional("archive", self.archive);
   }
 };

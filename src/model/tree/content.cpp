@@ -74,7 +74,6 @@ OpenContent::OpenContent(const File& file, uint64_t offset, uint64_t size) {
 Content staged_content(File file) {
   const std::string path = file.name();
   file.close();
-  // By name, since a program such as patchelf may have replaced the file.
   return {.size = File(path, O_RDONLY).size(), .sha256 = sha256_of_file(path), .place = Staged{path}};
 }
 

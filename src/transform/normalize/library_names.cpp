@@ -18,13 +18,19 @@ using Renames = std::map<std::string, std::string, std::less<>>;
 
 // Copies of one library in one folder become links to the one with the fullest name.
 void merge_copies(Workspace& workspace) {
-  // By folder, linker name and hash.
-  std::map<Strings, std::vector<TreePath>> copies;
+  // By folder, linker name and size, and then by hash, which a folder's files may have to be read for.
+  std::map<Strings, std::vector<TreePath>> namesakes;
   for (const auto& [path, entry] : workspace.tree().notable()) {
-    if (const ElfFacts* elf = library_of(path, entry)) {
-      copies[{path.parent().str(), linker_name(soname_of(path, *elf)), entry.content->sha256}].push_back(
-          path);
-    }
+    if (const ElfFacts* elf = library_of(path, entry))
+      namesakes[{path.parent().str(), linker_name(soname_of(path, *elf)),
+                 std::to_string(entry.content->size)}]
+          .push_back(path);
+  }
+  std::map<Strings, std::vector<TreePath>> copies;
+  for (const auto& [key, paths] : namesakes) {
+    if (paths.size() == 1) continue;
+    for (const TreePath& path : paths)
+      copies[{key[0], key[1], sha256_of(*workspace.tree().at(path).content)}].push_back(path);
   }
   for (const auto& [key, paths] : copies) {
     const TreePath fullest = *std::max_element(paths.begin(), paths.end(), [](const auto& a, const auto& b) {

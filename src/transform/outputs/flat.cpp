@@ -4,6 +4,8 @@
 //  - a name that is given to dlopen becomes a small library that forwards to the real one;
 //  - a plug-in, which is found by its folder, stays in that folder.
 // Each file that loads another of the output is then edited to search the root.
+// A wheel cannot hold links either, and gets the same treatment with every file left in its folder.
+// The user's own files always stay as they are.
 #include "analysis/analysis.h"
 #include "base/containers.h"
 #include "formats/elf/forwarder.h"
@@ -26,8 +28,12 @@ Finding out_of_reach_when_flat(const TreePath& library, const RuntimeRule& rule)
 
 class Flattener {
  public:
-  Flattener(Workspace& workspace, const Manifest& whole)
-      : workspace_(workspace), nested_{.needs = whole.needs, .tree = workspace.tree()} {}
+  enum class Folders { merged, kept };
+
+  Flattener(Workspace& workspace, const Manifest& output, Folders folders)
+      : workspace_(workspace),
+        nested_{.needs = output.needs, .tree = workspace.tree(), .is_product = output.is_product},
+        keeps_folders_(folders == Folders::kept) {}
 
   void run() {
     Analysis analysis(nested_);
@@ -39,7 +45,7 @@ class Flattener {
     for (const auto& [path, entry] : nested_.tree) place(path);
     workspace_.narrow_to(flat_);
     for (const auto& [path, origin] : origins_) {
-      if (!elf_of(flat_.at(path))) continue;
+      if (keeps_folders_ || !elf_of(flat_.at(path)) || flat_.at(path).is_users()) continue;
       if (load_others_.contains(origin) && !elf_of(flat_.at(path))->is_static_pie) aim_at_root(path);
       aim_at_kpacks(path);
     }
@@ -65,7 +71,7 @@ class Flattener {
         continue;
       }
       opened_paths_.insert(need.found.begin(), need.found.end());
-      if (need.rule.pattern.starts_with("share/") && !need.rule.without.empty())
+      if (!keeps_folders_ && need.rule.pattern.starts_with("share/") && !need.rule.without.empty())
         workspace_.findings.push_back(out_of_reach_when_flat(path, need.rule));
     }
   }
@@ -73,27 +79,35 @@ class Flattener {
   void place(const TreePath& path) {
     const Resolution real = resolve(nested_.tree, path);
     if (!real.is_file()) return;
+    if (real.entry->is_users()) {
+      put(path, {.path = path, .entry = &nested_.tree.at(path)});
+      return;
+    }
     const std::string name(path.name());
+    const TreePath folder = keeps_folders_ ? path.parent() : TreePath();
     const ElfFacts* library = library_of(real.path, *real.entry);
     const bool is_found_by_path = opened_paths_.contains(path);
-    if (is_found_by_path) put(without_top_folder(path), real);
+    if (is_found_by_path) put(keeps_folders_ ? path : without_top_folder(path), real);
     if (!library) {
-      if (!is_found_by_path) put(flat_path(path), real);
+      if (!is_found_by_path) put(keeps_folders_ ? path : flat_path(path), real);
       return;
     }
 
-    const TreePath soname(soname_of(real.path, *library));
+    const TreePath soname = (keeps_folders_ ? real.path.parent() : folder) / soname_of(real.path, *library);
     if (!opened_paths_.contains(real.path) || opened_names_.contains(name)) put(soname, real);
     if (needed_names_.contains(name)) {
-      put(TreePath(name), real);
+      put(folder / name, real);
     } else if (opened_names_.contains(name)) {
-      forwarded_names_.try_emplace(TreePath(name), soname);
+      forwarded_names_.try_emplace(soname.sibling(name), soname);
     }
   }
 
   void put(const TreePath& path, const Resolution& real) {
     if (const TreePath* earlier = lookup(origins_, path)) {
-      if (flat_.at(path).content->sha256 == real.entry->content->sha256) return;
+      const Entry& there = flat_.at(path);
+      if (there.is_file() && real.is_file() &&
+          (*earlier == real.path || sha256_of(*there.content) == sha256_of(*real.entry->content)))
+        return;
       workspace_.findings.push_back({.check = Check::duplicate_library,
                                      .weight = Weight::error,
                                      .path = path.str(),
@@ -105,7 +119,9 @@ class Flattener {
     }
     origins_[path] = real.path;
     // Content of its own, so that no two names become hard links.
-    flat_.put(path, Entry::file(std::make_shared<const Content>(*real.entry->content), real.entry->mode));
+    Entry entry = *real.entry;
+    if (entry.is_file()) entry.content = std::make_shared<const Content>(*entry.content);
+    flat_.put(path, std::move(entry));
     if (path != real.path)
       workspace_.changes.push_back({workspace_.actor, ChangeAction::moved, path.str(), real.path.str()});
   }
@@ -113,7 +129,7 @@ class Flattener {
   void forward(const TreePath& name, const TreePath& soname) {
     if (workspace_.tree().find(name)) return;
     const Entry library = workspace_.tree().at(soname);
-    if (const auto forwarder = forwarding_library(open_content(*library.content).bytes(), soname.str())) {
+    if (const auto forwarder = forwarding_library(open_content(*library.content).bytes(), soname.name())) {
       workspace_.write(name, *forwarder, library.mode, "", "forwards to " + soname.str());
     } else {
       workspace_.put(name, Entry::file(std::make_shared<const Content>(*library.content), library.mode));
@@ -143,6 +159,7 @@ class Flattener {
 
   Workspace& workspace_;
   const Manifest nested_;  // the output as it was selected
+  const bool keeps_folders_;
   std::set<std::string> needed_names_;
   std::set<std::string> opened_names_;
   std::set<TreePath> opened_paths_;
@@ -155,9 +172,14 @@ class Flattener {
 
 }  // namespace
 
-void flatten(Workspace& workspace, const Manifest& whole) {
+void flatten(Workspace& workspace, const Manifest& output) {
   workspace.actor = "layout";
-  Flattener(workspace, whole).run();
+  Flattener(workspace, output, Flattener::Folders::merged).run();
+}
+
+void replace_links(Workspace& workspace, const Manifest& output) {
+  workspace.actor = "layout";
+  Flattener(workspace, output, Flattener::Folders::kept).run();
 }
 
 }  // namespace rocroot

@@ -58,7 +58,7 @@ class Selector {
   Selection run() {
     std::vector<TreePath> roots;
     for (const NameRule& rule : spec_.closure) append(roots, find_roots(rule));
-    if (!spec_.used_by.empty()) append(roots, roots_of_users());
+    if (!users_.empty()) append(roots, roots_of_users());
     selection_.reasons = closure_of(whole_, roots, spec_.targets);
     for (const GlobRule& rule : spec_.include) include(rule);
     if (spec_.starts_from_everything()) {
@@ -132,7 +132,7 @@ class Selector {
       selection_.findings.push_back(std::move(finding));
     }
     for (const auto& [path, entry] : users_.notable()) {
-      if (searches_installed_rocm(entry))
+      if (spec_.add.empty() && searches_installed_rocm(entry))
         selection_.findings.push_back(installed_rocm_note(path, *elf_of(entry)));
     }
     return roots;
@@ -196,7 +196,7 @@ class Selector {
            folder = folder.parent())
         tree.erase(folder);
     }
-    if (tree.size() == 0 && selection_.findings.empty() && whole_.tree.size() > 0) {
+    if (tree.empty() && spec_.add.empty() && selection_.findings.empty() && whole_.tree.size() > 0) {
       selection_.findings.push_back({.check = Check::required,
                                      .message = fmt::format("the output {} would hold nothing", spec_.name),
                                      .hint = "check its closure, include and exclude",

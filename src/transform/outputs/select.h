@@ -13,7 +13,7 @@ struct Selection {
   Findings findings;
 };
 
-// `users` are the binaries that the spec's `used-by` names.
+// `users` are the binaries that the spec's `used-by` and `add` name.
 Selection select_output(Analysis& whole, const OutputSpec& spec, const Tree& users);
 
 }  // namespace rocroot

@@ -7,7 +7,9 @@
 namespace rocroot {
 
 // One file for each name that a library is loaded by, in one folder, with no links or hidden folders.
-void flatten(Workspace& workspace, const Manifest& whole);
+void flatten(Workspace& workspace, const Manifest& output);
+// The same, but each file stays in its folder.
+void replace_links(Workspace& workspace, const Manifest& output);
 // A linker name that two versions contended for in the whole tree may have only one claimant here.
 void add_settled_linker_names(Workspace& workspace, const Tree& whole);
 void add_cmake_toolchain(Workspace& workspace, const Targets& targets, const Where& where);

@@ -2,7 +2,7 @@
 // original's but for the edit.
 #include "base/containers.h"
 #include "base/json.h"
-#include "base/process.h"
+#include "base/parallel.h"
 #include "formats/device/kpack.h"
 #include "formats/inspect/inspector.h"
 #include "formats/slim/proof.h"
@@ -11,29 +11,6 @@
 namespace rocroot {
 namespace {
 
-// Earlier versions corrupt split libraries, and some combinations of edits.
-constexpr const char* oldest_trusted_patchelf = "0.19";
-
-// The one that rocroot's own package brings, or else the one on PATH.
-std::optional<std::string> find_patchelf() {
-  std::error_code ignored;
-  const fs::path prefix = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-  const fs::path bundled = prefix / "libexec/rocroot/patchelf";
-  if (bundled.is_absolute() && fs::is_regular_file(bundled, ignored)) return bundled;
-  return find_program("patchelf");
-}
-
-std::string trusted_patchelf() {
-  const auto program = find_patchelf();
-  const Strings banner =
-      program ? words(run_process({{*program, "--version"}, inherited_environment()}).out) : Strings();
-  if (banner.size() < 2 || version_less(banner[1], oldest_trusted_patchelf)) {
-    fail("the new RUNPATH does not fit in place, which takes patchelf {} or later; PATH has {}",
-         oldest_trusted_patchelf, banner.size() < 2 ? "none" : banner[1] + ", which can damage libraries");
-  }
-  return *program;
-}
-
 void require_facts(const Content& edited, const FileFacts& expected, const TreePath& path) {
   if (!edited.facts || to_json(*edited.facts) != to_json(expected)) {
     fail("editing {} would have damaged it{}", shown(path),
@@ -41,52 +18,79 @@ void require_facts(const Content& edited, const FileFacts& expected, const TreeP
   }
 }
 
+void require_same_but_for_search_path(std::string_view original, const Content& edited,
+                                      const FileFacts& expected, const TreePath& path) {
+  require_facts(edited, expected, path);
+  with_context(fmt::format("editing {} would have damaged it", shown(path)),
+               [&] { prove_loads_alike(original, open_content(edited).bytes()); });
+}
+
 }  // namespace
 
-void Workspace::commit_search_path(const TreePath& path, const std::string& search_path,
-                                   const std::function<void(const File&)>& edit) {
-  const Entry entry = tree_.at(path);
-  const auto edited = edited_copy(*entry.content, path, edit);
-  FileFacts expected = facts_of(entry);
-  const std::string old = expected.elf->search_path().value_or("");
-  // A file may have both tags on one string.
-  if (edited->facts && edited->facts->elf && expected.elf->runpath)
-    expected.elf->rpath = edited->facts->elf->rpath;
-  if (expected.elf->rpath && !expected.elf->runpath) {
-    expected.elf->rpath = search_path;
-  } else {
-    expected.elf->runpath = search_path;
-  }
-  require_facts(*edited, expected, path);
-  with_context(fmt::format("editing {} would have damaged it", shown(path)), [&] {
-    prove_loads_alike(open_content(*entry.content).bytes(), open_content(*edited).bytes());
-  });
-  record(ChangeAction::edited, path, old, search_path);
-  tree_.put(path, Entry::file(edited, entry.mode));
+void Workspace::commit_search_path(const TreePath& path, std::shared_ptr<const Content> edited) {
+  const Entry& entry = tree_.at(path);
+  record(ChangeAction::edited, path, elf_of(entry)->search_path().value_or(""),
+         edited->facts->elf->search_path().value_or(""));
+  tree_.put(path, Entry::file(std::move(edited), entry.mode));
 }
 
 bool Workspace::set_search_path_in_place(const TreePath& path, const std::string& search_path) {
   const Entry& entry = tree_.at(path);
   if (elf_of(entry)->search_path() == search_path) return true;
-  const auto patch = patch_search_path(open_content(*entry.content).bytes(), search_path);
+  const OpenContent original = open_content(*entry.content);
+  const auto patch = patch_search_path(original.bytes(), search_path);
   if (!patch) return false;
-  commit_search_path(path, search_path,
-                     [&](const File& copy) { copy.write_at(patch->offset, patch->bytes); });
+  const auto edited = edited_copy(*entry.content, path,
+                                  [&](const File& copy) { copy.write_at(patch->offset, patch->bytes); });
+  FileFacts expected = facts_of(entry);
+  (expected.elf->runpath ? expected.elf->runpath : expected.elf->rpath) = search_path;
+  // A file may have both tags on one string.
+  if (edited->facts && edited->facts->elf && expected.elf->runpath)
+    expected.elf->rpath = edited->facts->elf->rpath;
+  require_same_but_for_search_path(original.bytes(), *edited, expected, path);
+  commit_search_path(path, edited);
   return true;
+}
+
+std::shared_ptr<const Content> Workspace::with_search_path(const TreePath& path,
+                                                           const SearchPathEdit& edit) const {
+  const auto& [search_path, tag, more_needed] = edit;
+  const Entry& entry = tree_.at(path);
+  const OpenContent original = open_content(*entry.content);
+  File file = staging_->create();
+  with_context(fmt::format("{} cannot be given a search path", shown(path)),
+               [&] { write_with_search_path(original.bytes(), edit, file); });
+  auto edited = adopt(path, std::move(file));
+  FileFacts expected = facts_of(entry);
+  append(expected.elf->needed, more_needed);
+  expected.elf->rpath.reset();
+  expected.elf->runpath.reset();
+  if (!search_path.empty())
+    (tag == SearchTag::rpath ? expected.elf->rpath : expected.elf->runpath) = search_path;
+  require_same_but_for_search_path(original.bytes(), *edited, expected, path);
+  return edited;
 }
 
 void Workspace::set_search_path(const TreePath& path, const std::string& search_path) {
   if (set_search_path_in_place(path, search_path)) return;
-  Strings argv{with_context(shown(path), trusted_patchelf), "--set-rpath", search_path};
   // An RPATH is inherited and a RUNPATH is not, so turning one into the other changes what loads.
-  if (const ElfFacts& elf = *elf_of(tree_.at(path)); elf.rpath && !elf.runpath)
-    argv.emplace_back("--force-rpath");
-  commit_search_path(path, search_path, [&](const File& copy) {
-    argv.push_back(copy.name());
-    const ProcessResult result = run_process({argv, inherited_environment(), "", std::chrono::minutes(10)});
-    if (!result.ok())
-      fail("patchelf {} on {}: {}", result.ending(), shown(path), printable(trim(result.err)));
-  });
+  const ElfFacts& elf = *elf_of(tree_.at(path));
+  commit_search_path(
+      path, with_search_path(
+                path, {search_path, elf.rpath && !elf.runpath ? SearchTag::rpath : SearchTag::runpath}));
+}
+
+void Workspace::edit_search_paths(const std::map<TreePath, SearchPathEdit>& edits) {
+  std::vector<TreePath> paths;
+  std::vector<const Content*> contents;
+  for (const auto& [path, edit] : edits) {
+    paths.push_back(path);
+    contents.push_back(tree_.at(path).content.get());
+  }
+  prefetch_contents(contents);
+  std::vector<std::shared_ptr<const Content>> edited(paths.size());
+  parallel_for(paths.size(), [&](size_t i) { edited[i] = with_search_path(paths[i], edits.at(paths[i])); });
+  for (size_t i = 0; i < paths.size(); ++i) commit_search_path(paths[i], edited[i]);
 }
 
 bool Workspace::replace_in_kpack_reference(const TreePath& path, std::string_view old,

@@ -6,6 +6,7 @@
 
 #include "base/staging.h"
 #include "formats/elf/edit.h"
+#include "formats/elf/search_path.h"
 #include "model/change.h"
 #include "model/finding.h"
 #include "transform/workspace/link_index.h"
@@ -46,15 +47,17 @@ class Workspace {
   // They return false, and change nothing, if the edit cannot be made in place.
   bool set_search_path_in_place(const TreePath& path, const std::string& search_path);
   bool replace_in_kpack_reference(const TreePath& path, std::string_view old, std::string_view replacement);
-  // Falls back on patchelf, and throws if there is none that can be trusted.
+  // These two make the file longer where the text does not fit. The first keeps the kind of tag that the file
+  // has.
   void set_search_path(const TreePath& path, const std::string& search_path);
+  void edit_search_paths(const std::map<TreePath, SearchPathEdit>& edits);
 
  private:
   std::shared_ptr<const Content> adopt(const TreePath& path, File file) const;
   std::shared_ptr<const Content> edited_copy(const Content& original, const TreePath& path,
                                              const std::function<void(const File&)>& edit) const;
-  void commit_search_path(const TreePath& path, const std::string& search_path,
-                          const std::function<void(const File&)>& edit);
+  std::shared_ptr<const Content> with_search_path(const TreePath& path, const SearchPathEdit& edit) const;
+  void commit_search_path(const TreePath& path, std::shared_ptr<const Content> edited);
   void record(ChangeAction action, const TreePath& path, std::string from = "", std::string to = "");
   // Tree::put, for an entry that may be a link.
   void place(const TreePath& path, const Entry& entry);
