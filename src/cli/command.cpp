@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "formats/manifest/manifest.h"
 #include "model/gpu/target.h"
+#include "run/gpu.h"
 
 namespace rocroot {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 const Options& shared_options() {
   using enum Option::Takes;
   static const Options options{
-      {"--targets", "T,...", "GPUs or families, joined by commas", one_each_time},
+      {"--targets", "T,...", "GPUs or families, joined by commas; native for this machine's", one_each_time},
       {"--with", "RELEASE", "The release that ROCm comes from: a tarball, folder or recipe, or its parts",
        several},
       {"--set", "NAME=VALUE", "Give one of the recipe's variables another value", one_each_time},
@@ -23,7 +24,8 @@ const Options& shared_options() {
       {"--stall-timeout", "SECONDS", "Drop a connection that sends nothing for this long (default 30)"},
       {"--manifest", "FILE", "Also write the manifest there; a name ending in .zst compresses it"},
       flag("--strict", "Make warnings errors"),
-      {"--timeout", "SECONDS", "Stop one run of the compiler after this long (default 120)"},
+      {"--host", "ROOT", "Run with the C and C++ runtimes of this unpacked distribution"},
+      {"--timeout", "SECONDS", "Stop a compile or a run after this long (default 120)"},
       flag("--update-records", "Write the kernels' figures to their records"),
   };
   return options;
@@ -45,9 +47,9 @@ void refuse_to_overwrite_other_file(const fs::path& manifest) {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      init_command(),    fetch_command(), build_command(),      bundle_command(), verify_command(),
-      audit_command(),   probe_command(), diff_command(),       bump_command(),   why_command(),
-      explain_command(), cache_command(), completion_command(), manual_command()};
+      init_command(),  fetch_command(),   build_command(), bundle_command(),     verify_command(),
+      audit_command(), probe_command(),   run_command(),   diff_command(),       bump_command(),
+      why_command(),   explain_command(), cache_command(), completion_command(), manual_command()};
   return all;
 }
 
@@ -99,15 +101,19 @@ std::vector<fs::path> Arguments::paths(const std::string& name) const {
 }
 
 Targets Arguments::targets() const {
-  Targets targets = with_context("--targets", [&] { return parse_targets(all("--targets")); });
+  Targets targets = with_context("--targets", [&] {
+    return all("--targets") == Strings{"native"} ? native_targets() : parse_targets(all("--targets"));
+  });
   if (has("--targets") && targets.empty()) fail("--targets lists no target");
   return targets;
 }
 
 RunOptions Arguments::run_options() const {
   constexpr uint64_t a_day = uint64_t{24} * 3600;
-  RunOptions options{
-      .manifest = one("--manifest"), .strict = has("--strict"), .update_records = has("--update-records")};
+  RunOptions options{.manifest = one("--manifest"),
+                     .host = one("--host"),
+                     .strict = has("--strict"),
+                     .update_records = has("--update-records")};
   for (const std::string& setting : all("--set")) {
     if (!rocroot::has(setting, "=")) fail("--set takes NAME=VALUE, not '{}'", printable(setting));
     options.set[std::string(before(setting, "="))] = after(setting, "=");

@@ -60,7 +60,8 @@ Invocation parse_command_line(int argc, const char* const* argv) {
   refuse_empty_values(argc, argv);
   // CLI11 would look for options and lists in the words of the user's own command.
   const Strings typed(argv, argv + argc);
-  const auto dashes = argc > 1 && typed[1] == "run" ? std::find(typed.begin(), typed.end(), "--") : typed.end();
+  const auto dashes =
+      argc > 1 && typed[1] == "run" ? std::find(typed.begin(), typed.end(), "--") : typed.end();
   try {
     parser.parse(static_cast<int>(dashes - typed.begin()), argv);
   } catch (const CLI::Success& request) {

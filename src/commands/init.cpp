@@ -72,6 +72,7 @@ std::string starter_recipe(const Strings& locations, const std::vector<ManifestS
 #   profiles: [cmake-hip]       # or any of {}
 #   libraries: [libamdhip64.so]
 #   builtins: [__builtin_amdgcn_ds_bpermute]
+#   runs: [libraries]           # start each library on a phantom of each target
 )",
                             join(built_in_profiles()));
 }

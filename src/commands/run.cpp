@@ -24,7 +24,8 @@ std::optional<fs::path> folder_that_holds(const Tree& tree) {
 // A folder is run where it is, and anything else is unpacked.
 Installed install_input(Input& input, const Targets& targets) {
   const Tree& tree = input.manifest().tree;
-  if (any_of(tree, [](const auto& each) { return each.second.is_file() && !each.second.content->has_bytes(); }))
+  if (any_of(tree,
+             [](const auto& each) { return each.second.is_file() && !each.second.content->has_bytes(); }))
     fail("a manifest has no files to run; give the tarball, folder or recipe");
   if (const auto folder = folder_that_holds(tree)) return {tree, *folder};
   return install_for_runs(tree, targets, input.work_folder() / "installed");
@@ -39,19 +40,28 @@ RunResult run_on_phantom_gpus(const RunRequest& request, const RunOptions& optio
   if (targets.empty()) fail("say which GPUs to run on, as in --targets gfx1100");
 
   const Strings& host_libraries = manifest.require.host_libraries;
-  Scene scene{.host = find_host_system(options.host, host_libraries), .host_libraries = host_libraries, .timeout = options.timeout};
+  Scene scene{.host = find_host_system(options.host, host_libraries),
+              .host_libraries = host_libraries,
+              .timeout = options.timeout};
   scene.input = install_input(input, targets);
   scene.scratch = fs::canonical(input.work_folder());
   std::optional<Input> release;
-  if (!request.releases.empty()) scene.rocm = install_input(release.emplace(request.releases, options), targets);
+  if (!request.releases.empty())
+    scene.rocm = install_input(release.emplace(request.releases, options), targets);
 
-  const RunResults results = make_runs(scene, {{.command = request.command, .targets = targets}}, environment_without_rocm());
+  const RunResults results =
+      make_runs(scene, {{.command = request.command, .targets = targets}}, environment_without_rocm());
   if (results.table.cells.empty()) {
-    fail_with_hint(fmt::format("{} {} no ROCm library whose first calls are known", printable(request.input.native()), release ? "uses" : "holds"),
-                   release ? "give a command after --" : "give a command after --, and ROCm as --with RELEASE");
+    fail_with_hint(
+        fmt::format("{} {} no ROCm library whose first calls are known", printable(request.input.native()),
+                    release ? "uses" : "holds"),
+        release ? "give a command after --" : "give a command after --, and ROCm as --with RELEASE");
   }
-  const Policy policy{.unjudged_waivers = manifest.waivers, .why_unjudged = "a sysroot's waivers are judged by its build"};
-  return {judge({{results.checks}}, policy), {(release ? release->manifest() : manifest).toolchain, targets}, results.table};
+  const Policy policy{.unjudged_waivers = manifest.waivers,
+                      .why_unjudged = "a sysroot's waivers are judged by its build"};
+  return {judge({{results.checks}}, policy),
+          {(release ? release->manifest() : manifest).toolchain, targets},
+          results.table};
 }
 
 }  // namespace rocroot

@@ -140,6 +140,7 @@ gemm:
     c64: {letter: Z, one: "float[0,1.875,0,0]", rocblas-in: 155, rocblas-out: 155, rocblas-sum: 155}
 
 # ROCm's data and helper programs, as wildcards of a whole path. A run must find them in its input.
-rocm-files: ["/opt/rocm*", "*/rocblas/*", "*/hipblaslt/*", "*/hipsparselt/*", "*/rocfft/*", "*/rocfft_*", "*/miopen/db*",
-             "*/share/rccl/*", "*/hipdnn_plugins/*", "*.kpack", "*/amdgcn/bitcode/*", "*/include/hip/*", "*/include/rocrand/*",
-             "*/bin/hipcc*", "*/bin/amdclang*"]
+rocm-files: ["/opt/rocm*", "*/rocblas/library*", "*/rocblas/*/library*", "*/hipblaslt/library*", "*/hipsparselt/library*",
+             "*/TensileLibrary*", "*/rocfft_rtc_helper", "*/rocfft_kernel_cache*", "*/share/miopen/db*", "*/share/rccl/*",
+             "*/hipdnn_plugins/*", "*.kpack", "*/amdgcn/bitcode/*", "*/include/hip/*", "*/include/rocrand/*", "*/bin/hipcc*",
+             "*/bin/amdclang*"]

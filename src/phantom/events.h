@@ -13,5 +13,6 @@ enum PhantomEvent {
   event_refused_code = 'c',    // "ERROR FILE"; a code object in memory has no file
   event_library = 't',         // the title of the library whose first calls begin
   event_call = 'f',            // a first call, before it is made
-  event_stack = 'w',  // of a process that crashed or is out of time: a line of "LIBRARY FUNCTION" for each frame
+  event_stack =
+      'w',  // of a process that crashed or is out of time: a line of "LIBRARY FUNCTION" for each frame
 };

@@ -30,7 +30,8 @@ static bool starts_with(const char* text, const char* start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-// For any way to a real GPU, or to facts about one, gives the phantom's file. Any other path comes back as it is.
+// For any way to a real GPU, or to facts about one, gives the phantom's file. Any other path comes back as it
+// is.
 static const char* as_phantoms(const char* path, char replacement[PATH_MAX]) {
   static const char* const places[] = {
       "/dev/kfd",           "/dev/dri",           "/dev/dxg",
@@ -139,7 +140,8 @@ ssize_t our_checked_readlink(const char* path, char* target, size_t size) {
 EXPORTED int shm_open(const char* name, int flags, mode_t mode) {
   name += strspn(name, "/");
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/%s", starts_with(name, "rocm_smi") ? first_value("ROCROOT_PHANTOM") : "/dev/shm", name);
+  snprintf(path, sizeof path, "%s/%s",
+           starts_with(name, "rocm_smi") ? first_value("ROCROOT_PHANTOM") : "/dev/shm", name);
   return syscall(SYS_openat, AT_FDCWD, path, flags | O_NOFOLLOW | O_CLOEXEC, mode);
 }
 

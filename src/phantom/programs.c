@@ -234,7 +234,8 @@ HIDE_LISTED_EXEC(execle, execve, va_arg(rest, char**))
 HIDE_SPAWN(posix_spawn, start)
 HIDE_SPAWN(posix_spawnp, start_from_path)
 
-// For a crash, and for the signal that rocroot sends to a run that is out of time. The process then dies of it.
+// For a crash, and for the signal that rocroot sends to a run that is out of time. The process then dies of
+// it.
 static void record_stack(int signal, siginfo_t* info, void* context) {
   (void)info, (void)context;
 #ifdef __x86_64__
@@ -284,7 +285,8 @@ __attribute__((constructor)) static void enter_process(void) {
   for (size_t i = 0; i < sizeof signals / sizeof *signals; ++i) {
     struct sigaction action;
     if (sigaction(signals[i], NULL, &action) != 0 || action.sa_handler != SIG_DFL) continue;
-    action = (struct sigaction){.sa_sigaction = record_stack, .sa_flags = SA_SIGINFO | SA_RESETHAND | SA_ONSTACK};
+    action =
+        (struct sigaction){.sa_sigaction = record_stack, .sa_flags = SA_SIGINFO | SA_RESETHAND | SA_ONSTACK};
     sigaction(signals[i], &action, NULL);
   }
 }

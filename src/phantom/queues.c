@@ -76,7 +76,9 @@ static bool complete_next_packet(const Queue* queue) {
   const uint8_t type = __atomic_load_n(&packet->header, __ATOMIC_ACQUIRE);
   if (type == no_packet || (type == barrier_packet && must_wait(packet))) return false;
 
-  if (type == dispatch_packet || (type == vendor_packet && packet->vendor_format == vendor_dispatch_format))
+  // On gfx8 a queue also holds PM4 packets, whose fourth byte starts with two ones.
+  const bool is_vendors = type == vendor_packet && packet->setup[0] < 0xc0;
+  if (type == dispatch_packet || (is_vendors && packet->vendor_format == vendor_dispatch_format))
     record(is_kernel_of_hip(packet->kernel) || is_kernel_of_rocr(packet->kernel) ? event_own_kernel
                                                                                  : event_kernel,
            "");

@@ -25,12 +25,15 @@ void describe_runs(Document& document, const RunTable& runs) {
   for (const RunCell& cell : runs.cells) {
     const size_t column = std::find(header.begin(), header.end(), cell.target.str()) - header.begin();
     // Two long commands may be shown alike.
-    Strings* row = first_where(rows, [&](const Strings& each) { return each[0] == run_row_name(cell) && each[column].empty(); });
+    Strings* row = first_where(
+        rows, [&](const Strings& each) { return each[0] == run_row_name(cell) && each[column].empty(); });
     if (!row) row = &rows.emplace_back(header.size(), "");
     row->front() = run_row_name(cell);
     (*row)[column] = run_cell_text(cell);
   }
-  document.lead("Runs", "launches on a phantom GPU, where kernels are loaded and launched but compute nothing", Tone::plain);
+  document.lead("Runs",
+                "launches on a phantom GPU, where kernels are loaded and launched but compute nothing",
+                Tone::plain);
   document.table(std::move(rows));
   for (const std::string& note : runs.notes) document.line(note);
 }

@@ -22,13 +22,14 @@ std::string shown_path(const Scene& scene, const std::string& path);
 std::string host_obstacle(const Scene& scene, const Trace& trace);
 
 // The likeliest cause of a failure. `control` is a run that passed, so what that missed too is no cause.
-std::optional<Cause> cause_of_failure(const Scene& scene, const Target& target, const Trace& trace, const Trace* control);
+std::optional<Cause> cause_of_failure(const Scene& scene, const Target& target, const Trace& trace,
+                                      const Trace* control);
 
 // Each launch and code object that HIP refused, other than those that a library only tries.
 std::vector<Cause> refusals_in(const Scene& scene, const Target& target, const Trace& trace);
 
-// Each library, data file and compiler of ROCm that came from outside the input, though `command` may be one. Any
-// other library that the input needs and took from this machine is of the kind "from-host".
+// Each library, data file and compiler of ROCm that came from outside the input, though `command` may be one.
+// Any other library that the input needs and took from this machine is of the kind "from-host".
 std::vector<Cause> files_from_outside(const Scene& scene, const Trace& trace, const std::string& command);
 
 }  // namespace rocroot

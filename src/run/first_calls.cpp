@@ -12,18 +12,25 @@ namespace {
 
 const Yaml& first_calls_data() { return embedded_yaml("first-calls.yaml"); }
 
-std::optional<CalledLibrary> find_called(const Installed& installed, const std::string& identity, const Yaml& calls) {
+std::optional<CalledLibrary> find_called(const Installed& installed, const std::string& identity,
+                                         const Yaml& calls) {
   const Tree::Entries::value_type* best = nullptr;
-  const auto depth = [](const TreePath& path) { return std::count(path.str().begin(), path.str().end(), '/'); };
+  const auto depth = [](const TreePath& path) {
+    return std::count(path.str().begin(), path.str().end(), '/');
+  };
   for (const auto& each : installed.tree.notable()) {
     const ElfFacts* elf = elf_of(each.second);
     // One that defines nothing only forwards another name to the library.
-    if (!elf || elf->is_program || elf->exports.empty() || identity_of(each.first, *elf) != identity) continue;
+    if (!elf || elf->is_program || elf->exports.empty() || identity_of(each.first, *elf) != identity)
+      continue;
     if (!best || depth(each.first) < depth(best->first)) best = &each;
   }
   if (!best) return std::nullopt;
-  CalledLibrary library{identity, calls.at("title").text(), best->first.str(), installed.folder / best->first.str(), {}, &calls};
-  for (const std::string& name : elf_of(best->second)->needed) library.needs.push_back(library_identity(name));
+  CalledLibrary library{
+      identity, calls.at("title").text(), best->first.str(), installed.folder / best->first.str(), {},
+      &calls};
+  for (const std::string& name : elf_of(best->second)->needed)
+    library.needs.push_back(library_identity(name));
   return library;
 }
 
@@ -38,29 +45,39 @@ std::string linked_name(const Tree& tree, const std::string& identity) {
   return "";
 }
 
-void add_with_needs(const CalledLibrary& library, const CalledLibraries& all, std::set<std::string>& identities) {
+void add_with_needs(const CalledLibrary& library, const CalledLibraries& all,
+                    std::set<std::string>& identities) {
   if (!identities.insert(library.identity).second) return;
   for (const CalledLibrary& other : all) {
     if (contains(library.needs, other.identity)) add_with_needs(other, all, identities);
   }
 }
 
+// By the index, from which `gemm` removes what it drops. A file that the index names and that is absent is a
+// fault.
 std::set<GemmKind> kinds_with_data(const Scene& scene, const std::string& folder, const Target& target) {
   std::set<GemmKind> kinds;
   for (const Installed* installed : scene.installed()) {
-    for (const auto& [path, entry] : installed->tree) {
-      if (!contains(split(path.str(), '/'), folder) || names_only_other_targets(path.str(), {target})) continue;
-      if (const auto kind = gemm_kind_of(path.name())) kinds.insert(*kind);
+    for (const auto& [path, entry] : installed->tree.notable()) {
+      const std::optional<TensileIndex>& index = facts_of(entry).tensile;
+      if (!index || !contains(split(path.str(), '/'), folder) ||
+          names_only_other_targets(path.str(), {target}))
+        continue;
+      for (const std::string& part : index->parts) {
+        if (const auto kind = gemm_kind_of(part)) kinds.insert(*kind);
+      }
     }
     if (!kinds.empty()) break;
   }
   return kinds;
 }
 
-// The rows of the table for a type and a layout that the library has data for. Empty if there is no such pair.
+// The rows of the table for a type and a layout that the library has data for. Empty if there is no such
+// pair.
 std::vector<const Yaml*> gemm_values(const CalledLibrary& library, const Scene& scene, const Target& target) {
   const Yaml* folder = library.calls->find("data");
-  const std::set<GemmKind> kinds = folder ? kinds_with_data(scene, folder->text(), target) : std::set<GemmKind>();
+  const std::set<GemmKind> kinds =
+      folder ? kinds_with_data(scene, folder->text(), target) : std::set<GemmKind>();
   const Yaml& gemm = first_calls_data().at("gemm");
   for (const auto& [type, of_type] : gemm.at("types").members()) {
     for (const auto& [layout, of_layout] : gemm.at("layouts").members()) {
@@ -104,15 +121,18 @@ CalledLibraries libraries_to_call(const Scene& scene) {
     const auto is_it = [&](const CalledLibrary& library) { return library.identity == identity; };
     if (const CalledLibrary* own = first_where(held, is_it)) {
       libraries.push_back(*own);
-    } else if (const std::string name = scene.rocm ? linked_name(scene.input.tree, identity) : ""; !name.empty()) {
+    } else if (const std::string name = scene.rocm ? linked_name(scene.input.tree, identity) : "";
+               !name.empty()) {
       // By the name that the input asks for, which a release of another version does not have.
       const CalledLibrary* theirs = first_where(installed, is_it);
-      libraries.push_back({identity, calls->at("title").text(), name, name, theirs ? theirs->needs : Strings(), calls});
+      libraries.push_back(
+          {identity, calls->at("title").text(), name, name, theirs ? theirs->needs : Strings(), calls});
     }
   }
   // hipRTC is not linked to HIP, and can ship without it. Its kernel cannot be launched then.
   if (!scene.rocm && !any_of(libraries, std::mem_fn(&CalledLibrary::is_hip)))
-    std::erase_if(libraries, [](const CalledLibrary& library) { return library.identity.starts_with("libhiprtc"); });
+    std::erase_if(libraries,
+                  [](const CalledLibrary& library) { return library.identity.starts_with("libhiprtc"); });
   return libraries;
 }
 
@@ -126,7 +146,8 @@ std::vector<CalledLibraries> group_by_process(const CalledLibraries& libraries) 
   std::vector<CalledLibraries> groups;
   std::set<std::string> grouped;
   for (const CalledLibrary& top : libraries) {
-    if (any_of(libraries, [&](const CalledLibrary& other) { return contains(other.needs, top.identity); })) continue;
+    if (any_of(libraries, [&](const CalledLibrary& other) { return contains(other.needs, top.identity); }))
+      continue;
     std::set<std::string> needed;
     add_with_needs(top, libraries, needed);
     CalledLibraries& group = groups.emplace_back();
@@ -148,7 +169,8 @@ bool can_be_called(const CalledLibrary& library, const Scene& scene, const Targe
   return !is_declared_gap(library.identity, target) && !gemm_values(library, scene, target).empty();
 }
 
-Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* hip, const Scene& scene, const Target& target) {
+Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* hip, const Scene& scene,
+                            const Target& target) {
   Strings command{first_calls_program(), "--open", group.back().file};
   for (const CalledLibrary& library : group) {
     append(command, Strings{"--title", library.title});

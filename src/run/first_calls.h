@@ -34,6 +34,7 @@ std::vector<CalledLibraries> group_by_process(const CalledLibraries& libraries);
 // False if the library is not built for this GPU on purpose, or kept only data that no call here uses.
 bool can_be_called(const CalledLibrary& library, const Scene& scene, const Target& target);
 // Opens the last library first, so that it must find the others by itself, and then calls each in turn.
-Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* hip, const Scene& scene, const Target& target);
+Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* hip, const Scene& scene,
+                            const Target& target);
 
 }  // namespace rocroot

@@ -56,11 +56,13 @@ void write_node(const fs::path& nodes, uint64_t node, uint64_t memory, const Pro
   write_text(folder / "gpu_id", fmt::format("{}\n", node * phantom_gpu_id));
   write_text(folder / "name", node == 0 ? "\n" : "phantom\n");
   // The GPU's memory is of type 1, which the CPU can reach too.
-  write_properties(folder / "mem_banks/0",
-                   {{"heap_type", node}, {"size_in_bytes", memory}, {"flags", 0}, {"width", 256}, {"mem_clk_max", 1000}});
+  write_properties(
+      folder / "mem_banks/0",
+      {{"heap_type", node}, {"size_in_bytes", memory}, {"flags", 0}, {"width", 256}, {"mem_clk_max", 1000}});
   constexpr uint64_t pcie = 2;
-  write_properties(folder / "io_links/0",
-                   {{"type", pcie}, {"node_from", node}, {"node_to", 1 - node}, {"weight", 20}, {"flags", 1}});
+  write_properties(
+      folder / "io_links/0",
+      {{"type", pcie}, {"node_from", node}, {"node_to", 1 - node}, {"weight", 20}, {"flags", 1}});
 }
 
 void write_gpu_node(const fs::path& nodes, const Target& target, const PhantomPart& part) {
@@ -121,7 +123,8 @@ void write_drm_card(const fs::path& root) {
   for (const char* node : {"card0", "renderD128"}) {
     make_folders(device / "drm" / node);
     fs::create_directory_symlink(device, device / "drm" / node / "device");
-    fs::create_directory_symlink("../../devices/pci0000:00/0000:01:00.0/drm" / fs::path(node), root / "sys/class/drm" / node);
+    fs::create_directory_symlink("../../devices/pci0000:00/0000:01:00.0/drm" / fs::path(node),
+                                 root / "sys/class/drm" / node);
   }
   const fs::path bus = device.parent_path() / "pci_bus/0000:01";
   for (const fs::path& folder : {bus, root / "sys/class/pci_bus"}) make_folders(folder);
@@ -152,7 +155,8 @@ Strings write_phantom_gpu(const fs::path& root, const Target& target) {
 
   Strings variables{fmt::format("ROCROOT_PHANTOM_MEMORY={}", part["memory"] * gibibyte),
                     fmt::format("ROCROOT_PHANTOM_FAMILY={}", part["family"]),
-                    fmt::format("HSA_XNACK={:d}", contains(target.features(), "xnack+")), "HSA_ENABLE_SDMA=0"};
+                    fmt::format("HSA_XNACK={:d}", contains(target.features(), "xnack+")),
+                    "HSA_ENABLE_SDMA=0"};
   if (part["family"] == 0) variables.emplace_back("HSA_DISABLE_IMAGE=1");
   return variables;
 }
@@ -162,14 +166,17 @@ Targets native_targets() {
   for (size_t node = 0;; ++node) {
     const fs::path path = fmt::format("/{}/nodes/{}/properties", topology_folder, node);
     if (!status_of(path)) break;
-    // A file of sysfs does not have the size that it claims. One of a GPU that a container lacks cannot be read.
+    // A file of sysfs does not have the size that it claims. One of a GPU that a container lacks cannot be
+    // read.
     std::string text;
     std::getline(std::ifstream(path), text, '\0');
     const uint64_t version = parse_number(before(after(text, "gfx_target_version "), "\n")).value_or(0);
-    if (version != 0) add_once(targets, processor_of_version(version / 10000, version / 100 % 100, version % 100));
+    if (version != 0)
+      add_once(targets, processor_of_version(version / 10000, version / 100 % 100, version % 100));
   }
   if (targets.empty())
-    fail_with_hint("this machine has no AMD GPU that the amdgpu driver offers for computing", "name the GPUs instead");
+    fail_with_hint("this machine has no AMD GPU that the amdgpu driver offers for computing",
+                   "name the GPUs instead");
 
   const Strings pretended = words(environment("HSA_OVERRIDE_GFX_VERSION").value_or(""), ".");
   const auto part = [&](size_t i) { return parse_number(pretended[i]).value_or(0); };

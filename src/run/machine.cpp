@@ -86,42 +86,62 @@ Trace run_on_phantom(const Launch& launch, const HostSystem& host, const fs::pat
   const fs::path& folder = run.path;
   for (const char* name : {"home", "tmp", "loader"}) make_folders(folder / name);
   Strings variables = write_phantom_gpu(folder / "system", launch.target);
-  for (const std::string& path : {folder.native() + "/events", folder.native() + "/system" + proof_of_phantom})
+  for (const std::string& path :
+       {folder.native() + "/events", folder.native() + "/system" + proof_of_phantom})
     File(path, O_WRONLY | O_CREAT).close();
 
   // LD_PRELOAD cannot hold a path with a space or a colon.
   const File phantom(helper_file("libphantom.so"), O_RDONLY);
   const bool is_plain = phantom.name().find_first_of(" :") == std::string::npos;
-  const std::string preload = is_plain ? phantom.name() : fmt::format("/proc/{}/fd/{}", getpid(), phantom.descriptor());
+  const std::string preload =
+      is_plain ? phantom.name() : fmt::format("/proc/{}/fd/{}", getpid(), phantom.descriptor());
   append(variables, variables_for_host(host, folder));
-  append(variables, Strings{run.variable(), "LD_PRELOAD=" + preload, "LD_DEBUG=libs,files",
-                            "LD_DEBUG_OUTPUT=" + (folder / "loader/log").native(), "HOME=" + (folder / "home").native(),
-                            "TMPDIR=" + (folder / "tmp").native(), "PYTHONDONTWRITEBYTECODE=1",
-                            // RCCL would otherwise listen on the machine's network.
-                            "NCCL_SOCKET_IFNAME=lo", "NCCL_IB_DISABLE=1"});
+  append(variables,
+         Strings{run.variable(), "LD_PRELOAD=" + preload, "LD_DEBUG=libs,files",
+                 "LD_DEBUG_OUTPUT=" + (folder / "loader/log").native(), "HOME=" + (folder / "home").native(),
+                 "TMPDIR=" + (folder / "tmp").native(), "PYTHONDONTWRITEBYTECODE=1",
+                 // RCCL would otherwise listen on the machine's network.
+                 "NCCL_SOCKET_IFNAME=lo", "NCCL_IB_DISABLE=1"});
   for (const std::string& variable : launch.environment) {
-    const auto has_its_name = [&](const std::string& other) { return before(other, "=") == before(variable, "="); };
+    const auto has_its_name = [&](const std::string& other) {
+      return before(other, "=") == before(variable, "=");
+    };
     if (!any_of(variables, has_its_name)) variables.push_back(variable);
   }
 
   constexpr std::string_view no_phantom = "the phantom was not loaded";
   Strings command{"/bin/sh", "-c",
-                  fmt::format(R"([ -e {} ] || {{ echo {}; exit; }}; ulimit -c 0; cd "$0" && exec "$@" >&2)", proof_of_phantom, no_phantom),
+                  fmt::format(R"([ -e {} ] || {{ echo {}; exit; }}; ulimit -c 0; cd "$0" && exec "$@" >&2)",
+                              proof_of_phantom, no_phantom),
                   launch.working_folder};
   append(command, launch.command);
-  const ProcessResult process =
-      run_process({.argv = command, .environment = variables, .timeout = launch.timeout, .last_signal = SIGRTMAX - 1});
+  const ProcessResult process = run_process(
+      {.argv = command, .environment = variables, .timeout = launch.timeout, .last_signal = SIGRTMAX - 1});
   if (process.out.starts_with(no_phantom))
     fail("/bin/sh did not load {}, so nothing was run: {}", phantom.name(), printable(trim(process.err)));
   return read_trace(folder, launch.working_folder, process);
 }
 
 Strings environment_without_rocm() {
-  static const Strings dropped{"*_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "HSA_*", "HIP_*", "ROCM_*", "ROCBLAS_*",
-                               "HIPBLASLT_*", "ROCFFT_*", "MIOPEN_*", "AMD_COMGR_*", "ROCROOT_PHANTOM*", "XDG_*",
-                               "*_CACHE_DIR", "TMP", "TEMP"};
+  static const Strings dropped{"*_VISIBLE_DEVICES",
+                               "GPU_DEVICE_ORDINAL",
+                               "HSA_*",
+                               "HIP_*",
+                               "ROCM_*",
+                               "ROCBLAS_*",
+                               "HIPBLASLT_*",
+                               "ROCFFT_*",
+                               "MIOPEN_*",
+                               "AMD_COMGR_*",
+                               "ROCROOT_PHANTOM*",
+                               "XDG_*",
+                               "*_CACHE_DIR",
+                               "TMP",
+                               "TEMP"};
   Strings variables = inherited_environment();
-  std::erase_if(variables, [](const std::string& variable) { return any_wildcard_match(dropped, before(variable, "=")); });
+  std::erase_if(variables, [](const std::string& variable) {
+    return any_wildcard_match(dropped, before(variable, "="));
+  });
   return variables;
 }
 

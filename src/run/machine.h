@@ -8,7 +8,7 @@ namespace rocroot {
 
 // The system whose C and C++ runtimes a run takes.
 struct HostSystem {
-  fs::path root;  // empty for this machine
+  fs::path root;                              // empty for this machine
   std::map<std::string, fs::path> libraries;  // by the name that is asked for
 };
 

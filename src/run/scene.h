@@ -16,7 +16,8 @@ struct Installed {
   // Empty for a path outside the folder.
   std::optional<TreePath> path_in_tree(const fs::path& path) const {
     const fs::path relative = path.lexically_relative(folder);
-    if (relative.empty() || *relative.begin() == ".." || relative.native().size() > TreePath::longest) return std::nullopt;
+    if (relative.empty() || *relative.begin() == ".." || relative.native().size() > TreePath::longest)
+      return std::nullopt;
     return TreePath(relative.native());
   }
 };

@@ -26,19 +26,21 @@ class TraceReader {
       if (line.starts_with("file=") && (is_needed || has(line, ";  dynamically loaded by "))) {
         end_search();
         search_ = {is_needed ? Miss::Kind::needed_library : Miss::Kind::opened_library,
-                   std::string(before(after(line, "="), " [")), std::string(before(after(after(line, ";  "), " by "), " ["))};
+                   std::string(before(after(line, "="), " [")),
+                   std::string(before(after(after(line, ";  "), " by "), " ["))};
         if (has(search_->name, "/")) tried_ = {search_->name};
       } else if (line.starts_with("trying file=")) {
         tried_.emplace_back(after(line, "="));
       } else if (has(line, ": version lookup error: ") && line.ends_with("(fatal)")) {
-        add_once(trace_.lacking_versions,
-                 fmt::format("{}: {}", before(line, ": error: "), before(after(line, "lookup error: "), " (fatal)")));
+        add_once(trace_.lacking_versions, fmt::format("{}: {}", before(line, ": error: "),
+                                                      before(after(line, "lookup error: "), " (fatal)")));
       }
     }
     end_search();
   }
 
-  // As a program starts, ld.so tells of a lacking version only here: "PROGRAM: LIBRARY: version `V' not found (…)".
+  // As a program starts, ld.so tells of a lacking version only here: "PROGRAM: LIBRARY: version `V' not found
+  // (…)".
   void read_output(ProcessResult process) {
     for (const std::string_view line : split(process.err, '\n')) {
       const std::string_view start = before(line, ": version `");
@@ -72,24 +74,38 @@ class TraceReader {
 
   void add_miss(Miss::Kind kind, const std::string& path) {
     const std::string name = has(path, "/") ? real_path(path) : path;
-    if (trace_.absent.insert(name).second || kind == Miss::Kind::program) add_once(trace_.misses, Miss{kind, name});
+    if (trace_.absent.insert(name).second || kind == Miss::Kind::program)
+      add_once(trace_.misses, Miss{kind, name});
   }
 
   void read_event(PhantomEvent event, const std::string& text) {
     switch (event) {
-      case event_opened: return add_found(trace_.opened, text);
-      case event_started: return add_found(trace_.started, text);
-      case event_missed: return add_miss(Miss::Kind::file, text);
-      case event_not_started: return add_miss(Miss::Kind::program, text);
-      case event_kernel: ++trace_.parts.back().kernels; return;
-      case event_own_kernel: ++trace_.parts.back().own_kernels; return;
-      case event_library: trace_.parts.push_back({text}); return;
-      case event_call: trace_.parts.back().last_call = text; return;
+      case event_opened:
+        return add_found(trace_.opened, text);
+      case event_started:
+        return add_found(trace_.started, text);
+      case event_missed:
+        return add_miss(Miss::Kind::file, text);
+      case event_not_started:
+        return add_miss(Miss::Kind::program, text);
+      case event_kernel:
+        ++trace_.parts.back().kernels;
+        return;
+      case event_own_kernel:
+        ++trace_.parts.back().own_kernels;
+        return;
+      case event_library:
+        trace_.parts.push_back({text});
+        return;
+      case event_call:
+        trace_.parts.back().last_call = text;
+        return;
       case event_refused_launch:
       case event_refused_code: {
         const std::string file(after(text, " "));
-        return add_once(trace_.refusals, Refusal{event == event_refused_launch, std::string(before(text, " ")),
-                                                 file.empty() ? "" : real_path(file)});
+        return add_once(trace_.refusals,
+                        Refusal{event == event_refused_launch, std::string(before(text, " ")),
+                                file.empty() ? "" : real_path(file)});
       }
       // Every process tells its stack. A shell that waits for another has a short one.
       case event_stack:
@@ -103,8 +119,9 @@ class TraceReader {
       const bool was_found = status_of(real_path(tried_.back())).has_value();
       if (was_found) {
         const bool is_needed = search_->kind == Miss::Kind::needed_library;
-        trace_.loaded.emplace(real_path(tried_.back()),
-                              LoadedFile{file_name_of(search_->name), is_needed ? real_path(search_->asker) : ""});
+        trace_.loaded.emplace(
+            real_path(tried_.back()),
+            LoadedFile{file_name_of(search_->name), is_needed ? real_path(search_->asker) : ""});
         library_names_.insert(file_name_of(search_->name));
         tried_.pop_back();
       } else {

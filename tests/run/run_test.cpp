@@ -51,7 +51,9 @@ TEST_CASE("the sample's runtime starts on phantom GPUs, and each way to break it
   box.recipe_for(sample_tarball(), sample_runtime_recipe("require: {runs: [libraries]}"));
   const Run built = box.report("build recipe.yaml");
   REQUIRE_EXIT(built, 0);
-  CHECK(run_cells(built) == Strings{"HIP gfx90a passed", "HIP gfx1030 passed", "rocRAND gfx90a passed", "rocRAND gfx1030 passed", "hipRAND gfx90a passed", "hipRAND gfx1030 passed"});
+  CHECK(run_cells(built) == Strings{"HIP gfx90a passed", "HIP gfx1030 passed", "rocRAND gfx90a passed",
+                                    "rocRAND gfx1030 passed", "hipRAND gfx90a passed",
+                                    "hipRAND gfx1030 passed"});
 
   INFO("another recipe with the same output does not repeat the runs");
   box.sh("echo '# changed' >>recipe.yaml; strace -f -o started -e trace=execve rocroot build recipe.yaml");
@@ -80,8 +82,9 @@ TEST_CASE("the sample's runtime starts on phantom GPUs, and each way to break it
   INFO("a product with no ROCm takes it from --with");
   box.sh("mv libamd_comgr* out/runtime/lib; mkdir app; mv launch app");
   REQUIRE_EXIT(box.run("rocroot run app --with out/runtime --targets gfx1030 -- launch 1 1"), 0);
-  CHECK_HAS(only_fault(box.run("rocroot run app --with out/runtime --targets gfx906 --format json -- launch 1 1")),
-            "launch has code only for");
+  CHECK_HAS(
+      only_fault(box.run("rocroot run app --with out/runtime --targets gfx906 --format json -- launch 1 1")),
+      "launch has code only for");
 }
 
 TEST_CASE("a build is not published if a run misses a file, and the line that ships it is named") {
@@ -94,7 +97,8 @@ TEST_CASE("a build is not published if a run misses a file, and the line that sh
         strcpy(strrchr(words[0] = strcpy((char[999]){}, words[0]), '/'), "/../lib/rocblas/tuning.dat");
         return !fopen(words[0], "r");
       })"});
-  const Run run = box.build("targets: gfx90a\nrequire: {runs: [{command: [tool]}]}\noutputs: {app: {closure: [bin/tool]}}");
+  const Run run = box.build(
+      "targets: gfx90a\nrequire: {runs: [{command: [tool]}]}\noutputs: {app: {closure: [bin/tool]}}");
   const std::string fault = only_fault(run);
   CHECK_HAS(fault, "tool exited with status 1 on gfx90a: it finds no lib/rocblas/tuning.dat");
   CHECK_HAS(fault, "`include: [\"lib/rocblas/tuning.dat\"]`");
@@ -103,7 +107,8 @@ TEST_CASE("a build is not published if a run misses a file, and the line that sh
 
 TEST_CASE("a runtime that the phantom cannot start is not blamed") {
   const Sandbox box;
-  box.library("release/lib/libamdhip64.so.9", {.source = "const char* known = \"gfx90a\"; int hipMalloc(void) { return 100; }"});
+  box.library("release/lib/libamdhip64.so.9",
+              {.source = "const char* known = \"gfx90a\"; int hipMalloc(void) { return 100; }"});
   const Run run = box.report("run release --targets gfx90a");
   REQUIRE_EXIT(run, 2);
   CHECK(run.found("run").empty());
@@ -120,7 +125,8 @@ TEST_CASE("a runtime that the phantom cannot start is not blamed") {
 TEST_CASE("--host gives a run and its children the libraries of another system") {
   const Sandbox box;
   box.write("newer.map", "GCC_99.0 { global: newer; };");
-  box.library("root/usr/lib64/libgcc_s.so.1", {.source = "int newer(void) { return 0; }", .flags = "-Wl,--version-script=newer.map"});
+  box.library("root/usr/lib64/libgcc_s.so.1",
+              {.source = "int newer(void) { return 0; }", .flags = "-Wl,--version-script=newer.map"});
   box.sh("cp /lib/x86_64-linux-gnu/{ld-linux-x86-64.so.2,libc.so.6} root/usr/lib64");
   box.program("app/tool", {.source = R"(
       #include <stdio.h>
@@ -136,16 +142,20 @@ TEST_CASE("--host gives a run and its children the libraries of another system")
   CHECK_HAS(here.err, "tool needs GCC_99.0, and the libgcc_s.so.1 of this machine is too old");
 
   box.write("start", "#!/bin/sh\nenv -i app/tool 'two words'\n");
-  CHECK_HAS(only_fault(box.run("rocroot run app --targets gfx90a --host root --format json -- ./start")), "no-kernel");
+  CHECK_HAS(only_fault(box.run("rocroot run app --targets gfx90a --host root --format json -- ./start")),
+            "no-kernel");
   CHECK(box.read("said") == (box / "app/tool").native() + " two words 0");
   CHECK_HAS(box.run("rocroot run app --targets gfx90a --host app -- tool").err, "has no ld.so");
 }
 
 TEST_CASE("a run has an empty home, sees only the phantom, and leaves no process behind") {
   const Sandbox box;
-  box.write("app/start", "#!/bin/sh\nls -A \"$HOME\" \"$TMPDIR\" /dev/dri | grep -v : >seen; echo \"$HIP_VISIBLE_DEVICES\" >>seen\n"
-                         "setsid sleep 100 & echo $! >daemon\necho waiting; exec sleep 100\n");
-  const Run run = box.run("HIP_VISIBLE_DEVICES=3 rocroot run app --targets gfx90a --timeout 1 --format json -- start");
+  box.write("app/start",
+            "#!/bin/sh\nls -A \"$HOME\" \"$TMPDIR\" /dev/dri | grep -v : >seen; echo "
+            "\"$HIP_VISIBLE_DEVICES\" >>seen\n"
+            "setsid sleep 100 & echo $! >daemon\necho waiting; exec sleep 100\n");
+  const Run run =
+      box.run("HIP_VISIBLE_DEVICES=3 rocroot run app --targets gfx90a --timeout 1 --format json -- start");
   CHECK_HAS(only_fault(run), "timeout: start did not finish in time");
   const std::string detail = run.json().at("findings").at(0).at("detail");
   CHECK_HAS(detail, "waiting");
@@ -159,7 +169,10 @@ TEST_CASE("a wheel is installed for the run") {
   box.write("tree/a-1.dist-info/WHEEL", "Wheel-Version: 1.0\n");
   box.write("tree/a-1.data/purelib/a.py", "open('imported', 'w')\n");
   box.sh("cd tree; python3 -m zipfile -c ../a-1-py3-none-any.whl *");
-  CHECK_HAS(only_fault(box.run("rocroot run a-1-py3-none-any.whl --targets gfx90a --format json -- python3 -S -c 'import a'")), "no-kernel");
+  CHECK_HAS(
+      only_fault(box.run(
+          "rocroot run a-1-py3-none-any.whl --targets gfx90a --format json -- python3 -S -c 'import a'")),
+      "no-kernel");
   CHECK(box.exists("imported"));
 }
 

@@ -71,7 +71,8 @@ TEST_CASE("MIOpen's closure holds the headers that its kernels include") {
   box.write("release/include/rocrand/rocrand_xorwow.h", "#include <hip/hip_runtime.h>\n");
   box.write("release/include/hip/hip_runtime.h", "");
   REQUIRE_EXIT(box.build("outputs: {runtime: {closure: [libMIOpen.so]}}"), 0);
-  REQUIRE_EXIT(box.run("echo '#include <rocrand/rocrand_xorwow.h>' | cpp -nostdinc -Iout/runtime/include"), 0);
+  REQUIRE_EXIT(box.run("echo '#include <rocrand/rocrand_xorwow.h>' | cpp -nostdinc -Iout/runtime/include"),
+               0);
 }
 
 TEST_CASE("plug-ins stay in the folder where they are looked for") {

@@ -111,18 +111,20 @@ Finding missing_at_run_time(const Manifest& manifest, const TreePath& path, cons
 }
 
 // Packages for running, unlike those for building, have no libfoo.so beside libfoo.so.1.
-std::optional<Finding> missing_linker_name(Analysis& analysis, const TreePath& path, const RuntimeNeed& need) {
+std::optional<Finding> missing_linker_name(Analysis& analysis, const TreePath& path,
+                                           const RuntimeNeed& need) {
   if (!need.in_tree().empty() || need.rule.without.empty() || need.rule.is_path()) return std::nullopt;
   const std::vector<TreePath> versioned = analysis.find_library(need.rule.pattern, true);
   if (versioned.empty()) return std::nullopt;
-  return Finding{.check = Check::dlopen_missing,
-                 .weight = Weight::warning,
-                 .path = path.str(),
-                 .message = fmt::format("{} opens {} at run time, which the tree has only as {}; without it, {}", shown(path),
-                                        need.rule.pattern, shown(versioned[0]), need.rule.without),
-                 .hint = "add a link of that name, as `rocroot build` does",
-                 .subject = need.rule.pattern,
-                 .kind = "linker-name"};
+  return Finding{
+      .check = Check::dlopen_missing,
+      .weight = Weight::warning,
+      .path = path.str(),
+      .message = fmt::format("{} opens {} at run time, which the tree has only as {}; without it, {}",
+                             shown(path), need.rule.pattern, shown(versioned[0]), need.rule.without),
+      .hint = "add a link of that name, as `rocroot build` does",
+      .subject = need.rule.pattern,
+      .kind = "linker-name"};
 }
 
 }  // namespace
@@ -145,7 +147,8 @@ CheckResults check_runtime_needs(Analysis& analysis, const AuditOptions& /*optio
     for (const RuntimeNeed& need : analysis.runtime_needs(*analysis.loader.module_at(path))) {
       if (need.is_essential() && need.found.empty() && !need.is_linked)
         results.findings.push_back(missing_at_run_time(analysis.manifest, path, need));
-      if (auto finding = missing_linker_name(analysis, path, need)) results.findings.push_back(std::move(*finding));
+      if (auto finding = missing_linker_name(analysis, path, need))
+        results.findings.push_back(std::move(*finding));
     }
   }
   results.coverage = covering({Check::dlopen_missing}, analysis.binary_count(), no_binaries);

@@ -19,8 +19,8 @@ struct RecipeTrial {
   Policy policy;
 };
 
-// Cuts the outputs, audits them, runs the probes and starts the outputs. `folder` is for scratch files, on the staging's file
-// system.
+// Cuts the outputs, audits them, runs the probes and starts the outputs. `folder` is for scratch files, on
+// the staging's file system.
 RecipeTrial try_recipe(const Recipe& recipe, const Prepared& prepared,
                        const std::vector<const OutputSpec*>& specs, Staging& staging, const fs::path& folder,
                        const RunOptions& options);

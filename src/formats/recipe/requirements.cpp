@@ -17,8 +17,8 @@ class RequireParser {
       : context_(context), profile_(std::move(profile)), depth_(depth) {}
 
   Requirements parse(const Yaml& block) {
-    block.allow_keys({"profiles", "libraries", "files", "builtins", "kernels", "smoke", "projects", "runs", "stages",
-                      "glibc", "host-libraries"});
+    block.allow_keys({"profiles", "libraries", "files", "builtins", "kernels", "smoke", "projects", "runs",
+                      "stages", "glibc", "host-libraries"});
     for (const Yaml* name : items_of(block, "profiles")) add_profile(*name);
     for (const Yaml* item : items_of(block, "libraries")) result_.libraries.push_back(name_rule(*item));
     for (const Yaml* item : items_of(block, "files")) result_.files.push_back(name_rule(*item));

@@ -13,8 +13,8 @@
 
 namespace rocroot {
 
-using CommandResult = std::variant<Failure, PinResult, BuildResult, VerifyResult, AuditResult, ProbeResult, RunResult,
-                                   DiffResult, BumpResult, WhyResult, CacheResult, TextResult>;
+using CommandResult = std::variant<Failure, PinResult, BuildResult, VerifyResult, AuditResult, ProbeResult,
+                                   RunResult, DiffResult, BumpResult, WhyResult, CacheResult, TextResult>;
 
 // Null for a command that checks nothing.
 const Verdict* verdict_of(const CommandResult& result);
