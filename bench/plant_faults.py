@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Plants seeded faults in a copy of a HIP project, and compares `probe --project` with the real compiler.
 
-The database must have been made with the release itself, for gfx90a and gfx1100, and the project must
-compile. Each fault goes in a file of its own. Some are harmless where they land, such as in a template that
-nothing uses, and the real compiler decides which. Exits 1 if a verdict for a file and a target differs.
+The database must have been made with the release itself, for gfx90a and gfx1100. Each fault goes in a file
+of its own. Some are harmless where they land, such as in a template that nothing uses, and the real `-c`
+decides which. It also judges any other file that rocroot fails. Exits 1 if a verdict for the host or a GPU
+differs.
 """
 
 import argparse
@@ -32,6 +33,29 @@ REMOVED_NAMES = [
     "rocblas_strmm_outofplace",
 ]
 REMOVED_HEADERS = ["hip/hcc_detail/hip_runtime.h", "hipblas/hipblas_module.h", "hip/hip_hcc_ext.h"]
+# The front end accepts all of these. Some fail on one GPU only, and some are sound or are optimized away.
+BACK_END_STATEMENTS = [
+    'asm volatile("v_mac_f32 %0, %1, %1" : "=v"(planted_value) : "v"(1.f + threadIdx.x));',
+    'asm volatile("s_delay_alu instid0(VALU_DEP_1)");',
+    'asm volatile("planted_label: s_nop 0"); asm volatile("s_nop 1"); asm volatile("planted_label: s_nop 0");',
+    'asm volatile("s_nop %0" : : "n"(threadIdx.x));',
+    '{ int never = 0; if (never) asm volatile("no_such_instruction"); }',
+    "{ __shared__ volatile float planted[17000]; planted_value = planted[threadIdx.x]; }",
+    "{ __shared__ volatile float a[9000], b[9000]; planted_value = a[threadIdx.x] + b[threadIdx.y]; }",
+    "{ volatile float planted[40000]; planted_value = planted[threadIdx.x]; }",
+    "__builtin_amdgcn_buffer_wbinvl1();",
+    "planted_value = __builtin_sin(double(threadIdx.x));",
+    "planted_value = __builtin_amdgcn_rsq_clampf(threadIdx.x) + __builtin_amdgcn_log_clampf(threadIdx.y);",
+    "planted_value = planted_function();",
+    "planted_value = planted_variable;",
+    "planted_value = __ockl_planted(threadIdx.x);",
+    "{ int never = 0; if (never) planted_function(); }",
+]
+BACK_END_DECLARATIONS = """static __attribute__((device)) volatile float planted_value;
+__attribute__((device)) float planted_function();
+extern __attribute__((device)) float planted_variable;
+extern "C" __attribute__((device)) unsigned __ockl_planted(unsigned);
+"""
 KERNEL_START = re.compile(r"^[^/\n]*__global__[^;{}#]*\{\n", re.MULTILINE)
 
 
@@ -74,9 +98,15 @@ def fault_in_template(text: str, chance: random.Random) -> str:
     )
 
 
-def really_fails(command: Command, target: str) -> bool:
+def back_end_fault(text: str, position: int, chance: random.Random) -> str:
+    statement = BACK_END_STATEMENTS[position % len(BACK_END_STATEMENTS)]
+    return BACK_END_DECLARATIONS + in_a_kernel(text, f"#if __HIP_DEVICE_COMPILE__\n{statement}\n#endif", chance)
+
+
+def really_fails(command: Command, side: str) -> bool:
     arguments = [argument for argument in command.arguments if not argument.startswith("--offload-arch=")]
-    arguments += [f"--offload-arch={target}", "-c", "-o", os.devnull]
+    arguments += ["--cuda-host-only"] if side == "host" else ["--cuda-device-only", f"--offload-arch={side}"]
+    arguments += ["-fno-crash-diagnostics", "-c", "-o", os.devnull]
     return subprocess.run(arguments, cwd=command.directory, capture_output=True).returncode != 0
 
 
@@ -84,12 +114,8 @@ def failures_by_rocroot(rocroot: str, release: Path, work: Path) -> set[tuple[st
     arguments = [rocroot, "probe", str(release), "--project", str(work), "--targets", ",".join(TARGETS)]
     environment = os.environ | {"ROCROOT_CACHE": str(work / "cache")}
     report = subprocess.run([*arguments, "--format", "json"], env=environment, stdout=subprocess.PIPE).stdout
-    failures = set()
-    for failure in json.loads(report)["projects"][0]["failures"]:
-        # A real compile for any target includes the host's pass.
-        for target in TARGETS if failure["pass"] == "host" else [failure["pass"]]:
-            failures.add((Path(failure["file"]).name, target))
-    return failures
+    failures = json.loads(report)["projects"][0]["failures"]
+    return {(os.path.abspath(failure["file"]), failure["pass"]) for failure in failures}
 
 
 def main() -> None:
@@ -100,6 +126,7 @@ def main() -> None:
     parser.add_argument("database", type=Path, help="its compile_commands.json")
     parser.add_argument("--faults", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--back-end", action="store_true", help="plant faults that the front end accepts")
     options = parser.parse_args()
     chance = random.Random(options.seed)
 
@@ -118,16 +145,21 @@ def main() -> None:
             file = Path(command.file)
             if work not in file.parents:
                 sys.exit(f"{file} is not under {options.sources}")
-            file.write_text(kinds[position % len(kinds)](file.read_text(), chance))
+            if options.back_end:
+                file.write_text(back_end_fault(file.read_text(), position, chance))
+            else:
+                file.write_text(kinds[position % len(kinds)](file.read_text(), chance))
 
         ours = failures_by_rocroot(options.rocroot, options.release, work)
-        cells = [(command, target) for command in planted for target in TARGETS]
+        failed = {file for file, _ in ours}
+        judged = [command for command in commands if command in planted or command.file in failed]
+        cells = [(command, side) for command in judged for side in ["host", *TARGETS]]
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             verdicts = list(pool.map(lambda cell: really_fails(*cell), cells))
 
-    real = {(Path(cell[0].file).name, cell[1]) for cell, fails in zip(cells, verdicts, strict=True) if fails}
+    real = {(cell[0].file, cell[1]) for cell, fails in zip(cells, verdicts, strict=True) if fails}
     print(
-        f"{options.faults} faults in {len(commands)} files: {len(real)} of their {len(cells)} compiles fail"
+        f"{options.faults} faults in {len(commands)} files: {len(real)} of {len(cells)} real compiles fail"
     )
     for name, target in sorted(ours ^ real):
         print(f"{name} for {target}: only {'rocroot' if (name, target) in ours else 'the compiler'} fails it")

@@ -1,5 +1,6 @@
 // A project passes just where the real `clang -c` succeeds, which gives each right answer here.
 #include "probe/hip_project.h"
+#include "probe/project/ir_text.h"
 
 namespace rocroot {
 namespace {
@@ -22,7 +23,8 @@ TEST_CASE("faults that only the back end or the device linker rejects get the co
       R"(KERNEL { asm volatile("s_nop %0" : : "n"(*p)); })",
       R"(asm(".no_such_directive");)",
       "KERNEL { __shared__ volatile int t[20000]; *p = t[*p]; }",
-      "struct S { char c; double d; }; __device__ char f(int i) { __shared__ volatile S s[3000]; return s[i].c; }\n"
+      "struct S { char c; double d; }; __device__ char f(int i) { __shared__ volatile S s[3000]; return "
+      "s[i].c; }\n"
       "KERNEL { __shared__ volatile int t[5000]; *p = t[*p] + f(*p); }",
       "KERNEL { volatile int own[70000]; *p = own[*p]; }",
       "KERNEL { __builtin_amdgcn_buffer_wbinvl1(); }",
@@ -45,7 +47,8 @@ TEST_CASE("faults that only the back end or the device linker rejects get the co
     side=--cuda-host-only; [ $pass = host ] || side="--cuda-device-only --offload-arch=$pass"
     LLVM_DISABLE_SYMBOLIZATION=1 clang-15 -x hip $side -O2 -nogpulib -nogpuinc -fno-crash-diagnostics -Irelease/include \
       -c -o out.o $file 2>/dev/null || echo $file $pass
-  done; done)"), "\n");
+  done; done)"),
+                                 "\n");
   REQUIRE(expected.size() >= 13);
   CHECK(failed_passes(check_project(box, "--targets gfx1030")) == expected);
 }
@@ -67,10 +70,19 @@ template __global__ void tile<12000>(int*);)");
   CHECK(compiled_in_full(run) == 0);
 }
 
+TEST_CASE("an instruction is set apart even if its values are named like types") {
+  const IrSurvey survey = survey_ir(
+      "%1 = type { i8 }\ndefine void @f(i32 %1) {\n"
+      "  %2 = call range(i64 0, 9) i32 @llvm.abs.i32(i32 noundef %1, i1 true), !dbg !3\n}");
+  REQUIRE(survey.instructions.size() == 1);
+  CHECK_HAS(module_of({*survey.instructions.begin()}), "define i32 @lone0(i32 %a0)");
+}
+
 TEST_CASE("a warning of the optimizer fails a project only under -Werror") {
   const Sandbox box;
   tiny_release(box);
-  box.write("a.hip", std::string(gpu_prelude) + "KERNEL {\n#pragma clang loop unroll(full)\nwhile (*p) {}\n}");
+  box.write("a.hip",
+            std::string(gpu_prelude) + "KERNEL {\n#pragma clang loop unroll(full)\nwhile (*p) {}\n}");
   box.write("b.cpp", "#include <hip/hip_version.h>\nstatic void unused() {}");
   for (const std::string flags : {"-O2 -Wall", "-O2 -Wall -Werror"}) {
     write_database(box, {hip_command("a.hip", flags), "g++ " + flags + " -c b.cpp"});
@@ -84,7 +96,8 @@ TEST_CASE("relocatable device code may call another file, and the report says th
   tiny_release(box);
   box.write("a.hip", std::string(gpu_prelude) + "__device__ int elsewhere(); KERNEL { *p = elsewhere(); }");
   write_database(box, {hip_command("a.hip", "-fgpu-rdc")});
-  CHECK_HAS(box.sh("rocroot probe release --project . --targets gfx90a"), "not checked: the device link of 1 file");
+  CHECK_HAS(box.sh("rocroot probe release --project . --targets gfx90a"),
+            "not checked: the device link of 1 file");
 }
 
 }  // namespace rocroot

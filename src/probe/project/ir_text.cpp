@@ -25,7 +25,8 @@ namespace {
 size_t ir_word_length(std::string_view text) {
   size_t length = !text.empty() && contains(std::string_view("@%!#"), text[0]) ? 1 : 0;
   if (text.substr(length).starts_with('"')) return std::min(text.find('"', length + 1), text.size() - 1) + 1;
-  while (length < text.size() && (is_identifier_char(text[length]) || contains(std::string_view(".$-"), text[length])))
+  while (length < text.size() &&
+         (is_identifier_char(text[length]) || contains(std::string_view(".$-"), text[length])))
     ++length;
   return length;
 }
@@ -43,7 +44,9 @@ struct TypeLayout {
   uint64_t alignment = 1;
 };
 
-uint64_t rounded_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
+uint64_t rounded_up(uint64_t size, uint64_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
 
 // A function or a global variable.
 struct IrSymbol {
@@ -152,7 +155,9 @@ class IrReader {
     std::string_view last_type;
     while (!text.empty() && !text.starts_with(", !") && !text.starts_with(" #")) {
       const std::string_view start = text;
-      if (take_type(text)) {
+      // A value follows its type, and both may be called %1.
+      if (text[0] == ',' || text[0] == '(') last_type = "";
+      if (last_type.empty() && take_type(text)) {
         last_type = start.substr(0, start.size() - text.size());
         if (lone.result_type.empty()) lone.result_type = last_type;
         instruction += last_type;
@@ -176,7 +181,8 @@ class IrReader {
     const std::string body = lone.result_type == "void"
                                  ? instruction + "\nret void"
                                  : fmt::format("%result = {}\nret {} %result", instruction, lone.result_type);
-    lone.definition = fmt::format("({}) \"target-features\"=\"{}\" {{\n{}\n}}", join(arguments), features_, body);
+    lone.definition =
+        fmt::format("({}) \"target-features\"=\"{}\" {{\n{}\n}}", join(arguments), features_, body);
     return lone;
   }
 
@@ -221,7 +227,8 @@ class IrReader {
     const auto element = take_type(text);
     if (!element || !skip_prefix(text, is_vector ? ">" : "]")) return std::nullopt;
     const uint64_t size = *count * element->size;
-    return is_vector ? TypeLayout{std::bit_ceil(size), std::bit_ceil(size)} : TypeLayout{size, element->alignment};
+    return is_vector ? TypeLayout{std::bit_ceil(size), std::bit_ceil(size)}
+                     : TypeLayout{size, element->alignment};
   }
 
   std::optional<TypeLayout> layout_of_name(std::string_view name) {
