@@ -7,6 +7,8 @@
 #include "commands/stages/compare.h"
 #include "commands/stages/input.h"
 #include "commands/stages/interface.h"
+#include "commands/stages/project_code.h"
+#include "commands/stages/project_links.h"
 #include "commands/stages/project_upgrade.h"
 #include "commands/stages/trial.h"
 #include "formats/recipe/repin.h"
@@ -107,6 +109,9 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
   scope.compiles_sources = true;
   Diff diff = compare_releases(before, trial.whole, scope);
   keep_new_project_errors(trial, old, diff.changes, options);
+  for (const ProjectRule& rule : projects_of(bumped))
+    append(diff.results.findings,
+           find_link_errors(rule, scope.users.sources, before.tree, trial.whole.tree, options));
   trial.examinations.push_back({diff.results});
   BumpResult report{
       .verdict = judge_changes(diff.changes, scope, Failing::recipe_breaks, trial.examinations, trial.policy),

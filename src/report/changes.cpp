@@ -135,9 +135,15 @@ Document project_page(const BumpResult& result, const Style& style) {
   const auto is_version = [](const Difference& change) {
     return change.kind == DifferenceKind::toolchain_changed && !has(change.name, " ");
   };
-  append(source, take_changes(unused, is_version, style));
-  source.push_back({{fmt::format("{} ({} breaking) in the release; --verbose lists them",
-                                 counted(unused.size(), "other change"), count_breaking(unused))}});
+  Phrases versions;
+  for (const Phrases& version : take_changes(unused, is_version, style)) {
+    if (!versions.empty()) versions.push_back({", "});
+    append(versions, version);
+  }
+  if (!versions.empty()) source.push_back(versions);
+  if (!unused.empty())
+    source.push_back({{fmt::format("{} ({} breaking) in the release; --verbose lists them",
+                                   counted(unused.size(), "other change"), count_breaking(unused))}});
   document.heading("Source");
   document.items(source, source.size());
   return document;

@@ -110,4 +110,15 @@ TEST_CASE("a new stack or file name breaks a library and a compiler's marker doe
   CHECK(breaks_in(box.diff()) == Strings{"library-broken libstack.so", "soname-changed libplain.so rebuild"});
 }
 
+TEST_CASE("a product that holds no ROCm is not broken by the libraries that it leaves to others") {
+  const Releases box;
+  for (const char* name : {"libamdhip64.so.6", "libamdhip64.so.7", "libtorch.so"})
+    box.library(std::string("elsewhere/") + name);
+  box.library("old/plugin/gpu.so", {.needs = {"elsewhere/libamdhip64.so.6"}});
+  box.library("new/plugin/gpu.so", {.needs = {"elsewhere/libamdhip64.so.7", "elsewhere/libtorch.so"}});
+  const Run run = box.diff();
+  REQUIRE_EXIT(run, 0);
+  CHECK(run.changed("needed-added") == Strings{"libamdhip64.so.7", "libtorch.so"});
+}
+
 }  // namespace rocroot

@@ -1,5 +1,6 @@
 // Finds the libraries and programs of both releases that have a new fault in loading.
 #include "analysis/diff/comparison.h"
+#include "analysis/judge/judge.h"
 #include "base/containers.h"
 
 namespace rocroot {
@@ -8,6 +9,8 @@ Candidates find_broken_libraries(Comparison& comparison) {
   std::map<TreePath, Strings> lacking_by_file;
   for (const Finding& fault : comparison.new_load_faults) {
     // A file that is opened later does not keep a library from loading.
+    // Another wheel or a launcher may supply what a product is only warned about.
+    if (comparison.fresh.analysis.manifest.is_product && severity_by_use(fault) != Severity::error) continue;
     const Entry* entry = comparison.fresh.tree.find(fault.path);
     if (fault.check == Check::dlopen_missing || (entry && entry->is_users())) continue;
     add_once(lacking_by_file[TreePath(fault.path)], fault.subject.empty() ? fault.message : fault.subject);

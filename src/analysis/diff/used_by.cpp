@@ -182,6 +182,9 @@ std::optional<int> UsedBy::line_reached(const Difference& change, const Use& use
   }
 
   if (effect_of(change) == Effect::rebuild) return std::nullopt;
+  // The link check compiles the files that name a lost symbol.
+  if (comparison_.scope.compiles_sources && change.kind == DifferenceKind::symbol_removed)
+    return std::nullopt;
   if (!use.include.empty() && includes_or_enters(file, use.include))
     return file.kind == UserSource::Kind::c || !use.only_c_sources ? std::optional(0) : std::nullopt;
   const bool links_to_it = use.linked_by_sources && source.libraries.linked.contains(*use.linked_by_sources);

@@ -7,8 +7,8 @@
 #include "formats/headers/user_source.h"
 #include "model/api/public_interface.h"
 #include "model/facts/library_names.h"
-#include "model/source_kind.h"
 #include "model/tree/resolve.h"
+#include "probe/project/units.h"
 
 namespace rocroot {
 namespace {
@@ -64,36 +64,27 @@ UserSources cmake_files_of(const fs::path& build, const Tree& release) {
   return sources;
 }
 
-// The values of a flag that is written as "-Ivalue" or as "-I value".
-Strings values_of_flag(const Strings& arguments, std::string_view flag) {
-  Strings values;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!arguments[i].starts_with(flag)) continue;
-    const bool is_apart = arguments[i] == flag && i + 1 < arguments.size();
-    values.push_back(is_apart ? arguments[i + 1] : arguments[i].substr(flag.size()));
-  }
-  return values;
-}
-
 class SourceWalk {
  public:
   explicit SourceWalk(const Tree& release) : release_(release), release_headers_(include_folder(release)) {}
 
-  void add(const CompileCommand& command) {
+  void add(const CommandLine& line) {
     folders_.clear();
-    for (const char* flag : {"-iquote", "-I", "-isystem"}) {
-      for (const std::string& folder : values_of_flag(command.arguments, flag)) {
-        if (!folder.starts_with("/usr/include")) folders_.push_back(command.directory / folder);
-      }
+    for (const Flag& flag : line.flags) {
+      const bool is_folder = contains(std::array{"-I", "-iquote", "-isystem"}, flag.name);
+      if (is_folder && !flag.value.starts_with("/usr/include"))
+        folders_.push_back(line.directory / flag.value);
     }
     const size_t first = sources.size();
-    visit(command.file);
+    visit(line.file);
     if (sources.size() == first) return;
-    for (const std::string& macro : values_of_flag(command.arguments, "-D"))
-      sources[first].names.try_emplace(std::string(leading_identifier(macro)), 0);
-    for (const std::string& header : values_of_flag(command.arguments, "-include")) {
-      sources[first].includes.push_back(header);
-      follow(header, command.directory);
+    for (const Flag& flag : line.flags) {
+      const std::string text = flag.name + flag.value;
+      if (text.starts_with("-D"))
+        sources[first].names.try_emplace(std::string(leading_identifier(text.substr(2))), 0);
+      if (flag.name != "-include") continue;
+      sources[first].includes.push_back(flag.value);
+      follow(flag.value, line.directory);
     }
   }
 
@@ -133,8 +124,9 @@ std::vector<ProjectRule> projects_of(const Recipe& recipe) {
 
 UserSources read_project_sources(const ProjectRule& rule, const Tree& release) {
   SourceWalk walk(release);
-  for (const CompileCommand& command : read_compile_database(rule.commands).commands) {
-    if (is_compiled(source_kind(command.file.native()))) walk.add(command);
+  const CompileDatabase database = read_compile_database(rule.commands);
+  for (const CommandLine& line : without_excluded(parse_command_lines(database.commands), rule)) {
+    if (line.language != Language::other) walk.add(line);
   }
   append(walk.sources, cmake_files_of(build_folder_of(rule), release));
   return std::move(walk.sources);

@@ -16,13 +16,7 @@ std::vector<Pass> list_passes(const ProjectUnits& project, PassGoal goal) {
   std::vector<Pass> passes;
   for (const ProjectUnit& unit : project.units) {
     const bool is_hip = unit.offload == Offload::hip;
-    if (unit.has_host_pass) {
-      Pass pass{.unit = &unit, .job = unit.job};
-      if (is_hip) pass.job.flags.emplace_back("--cuda-host-only");
-      if (unit.offload == Offload::openmp && !unit.targets.empty())
-        append(pass.job.flags, Strings{"--offload-host-only", "--offload-arch=" + unit.targets[0].str()});
-      passes.push_back(std::move(pass));
-    }
+    if (unit.has_host_pass) passes.push_back({.unit = &unit, .job = host_job(unit)});
     for (const Target& target : unit.targets) {
       Pass pass{.unit = &unit, .target = target, .job = unit.job, .goal = is_hip ? goal : PassGoal::errors};
       pass.job.flags.emplace_back(is_hip ? "--cuda-device-only" : "--offload-device-only");
@@ -64,13 +58,15 @@ class PassRunner {
            printable(pass.job.directory.native()));
     }
     if (!fs::exists(pass.unit->file)) {
-      const CompileError error{.kind = CompileErrorKind::missing_source, .message = "the source does not exist"};
+      const CompileError error{.kind = CompileErrorKind::missing_source,
+                               .message = "the source does not exist"};
       pass.outcome = PassOutcome{.errors = {error}};
       session_.note_input(pass.unit->file);
       return;
     }
     if (pass.job.is_from_host && !fs::is_regular_file(pass.job.program))
-      fail("its compiler {} is not on this machine; install it, or exclude the file", printable(pass.job.program));
+      fail("its compiler {} is not on this machine; install it, or exclude the file",
+           printable(pass.job.program));
 
     auto known = session_.recall<PassOutcome>(purpose_of(pass), pass.job);
     if (known && !known->code_object_hash.empty()) {
@@ -84,8 +80,8 @@ class PassRunner {
 
   void compile(Pass& pass) {
     PassOutcome outcome;
-    const TracedRun run =
-        pass.job.is_from_host ? compile_with_own_compiler(pass, outcome) : compile_with_release(pass, outcome);
+    const TracedRun run = pass.job.is_from_host ? compile_with_own_compiler(pass, outcome)
+                                                : compile_with_release(pass, outcome);
     Compiler& compiler = session_.compiler();
     append(outcome.errors, errors_of(run.process, pass.job, compiler));
     // Other errors may only follow from mixing two versions' headers.
@@ -105,8 +101,8 @@ class PassRunner {
     const fs::path output = session_.scratch_path();
     const bool is_for_gpu = !pass.target.empty();
     outcome.ran_back_end = pass.goal != PassGoal::errors;
-    TracedRun run =
-        session_.run_traced(pass.job, outcome.ran_back_end ? to_code_object(output) : to_unoptimized_ir(output));
+    TracedRun run = session_.run_traced(
+        pass.job, outcome.ran_back_end ? to_code_object(output) : to_unoptimized_ir(output));
     std::string made = take_output(output);
 
     const bool ends_in_bitcode = is_for_gpu && pass.unit->links_device_code_later;
@@ -142,7 +138,8 @@ class PassRunner {
 
     // GCC gives many of its warnings only while it generates code.
     const auto makes_errors = [](const std::string& flag) { return flag.starts_with("-Werror"); };
-    outcome.ran_back_end = any_of(pass.job.flags, makes_errors) || any_of(run.trace.files, may_fail_after_parsing);
+    outcome.ran_back_end =
+        any_of(pass.job.flags, makes_errors) || any_of(run.trace.files, may_fail_after_parsing);
     run.process = session_.run(pass.job, outcome.ran_back_end ? as_in_the_build() : Strings{"-fsyntax-only"});
     return run;
   }
@@ -164,10 +161,19 @@ void attempt_pass(Pass& pass, const std::function<void()>& step) {
 
 }  // namespace
 
+CompileJob host_job(const ProjectUnit& unit) {
+  CompileJob job = unit.job;
+  if (unit.offload == Offload::hip) job.flags.emplace_back("--cuda-host-only");
+  if (unit.offload == Offload::openmp && !unit.targets.empty())
+    append(job.flags, Strings{"--offload-host-only", "--offload-arch=" + unit.targets[0].str()});
+  return job;
+}
+
 std::vector<Pass> run_passes(CompileSession& session, const ProjectUnits& project, PassGoal goal) {
   std::vector<Pass> passes = list_passes(project, goal);
   PassRunner runner(session, project.old_rocm);
-  parallel_for(passes.size(), [&](size_t i) { attempt_pass(passes[i], [&] { runner.settle_at_once(passes[i]); }); });
+  parallel_for(passes.size(),
+               [&](size_t i) { attempt_pass(passes[i], [&] { runner.settle_at_once(passes[i]); }); });
   std::vector<Pass*> open;
   for (Pass& pass : passes) {
     if (!pass.outcome && pass.why_not_run.empty()) open.push_back(&pass);

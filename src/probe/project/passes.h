@@ -39,6 +39,8 @@ struct Pass {
   std::string code_object;  // only if that is the goal
 };
 
+CompileJob host_job(const ProjectUnit& unit);
+
 // In the order of the units.
 std::vector<Pass> run_passes(CompileSession& session, const ProjectUnits& project, PassGoal goal);
 

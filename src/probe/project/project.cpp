@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/containers.h"
+#include "base/parallel.h"
 #include "probe/project/causes.h"
 #include "probe/project/stale_definitions.h"
 
@@ -24,7 +25,8 @@ ProjectSummary summarize_project(const ProjectUnits& project, const std::vector<
     ++summary.compiles;
     if (pass.was_cached) ++summary.cached;
     if (pass.outcome->ran_back_end) ++summary.in_full;
-    if (pass.unit->links_device_code_later && !pass.target.empty() && !pass.outcome->ran_back_end) linked_later.insert(pass.unit->file);
+    if (pass.unit->links_device_code_later && !pass.target.empty() && !pass.outcome->ran_back_end)
+      linked_later.insert(pass.unit->file);
   }
   summary.checked = checked.size();
   summary.linked_later = linked_later.size();
@@ -67,14 +69,20 @@ std::vector<KernelUsage> kernels_of(const std::vector<Pass>& passes, const Proje
   return kernels;
 }
 
+// With the definitions that were dropped from its commands.
+std::pair<ProjectUnits, Strings> plan_project(CompileSession& session, const CompileDatabase& database,
+                                              const ProjectRule& rule) {
+  std::vector<CommandLine> lines = parse_command_lines(database.commands);
+  const OldRocm old(lines);
+  const Strings dropped = drop_stale_definitions(lines, old.places(), session);
+  return {plan_units(lines, old, rule), dropped};
+}
+
 ProjectResults run_project(CompileSession& session, const ProjectRule& rule, PassGoal goal,
                            const std::function<void(const ProjectCodeObject&)>& take) {
   if (!session.compiler().has_tree()) fail("a project needs a ROCm tree, not just a compiler");
   const CompileDatabase database = read_compile_database(rule.commands);
-  std::vector<CommandLine> lines = parse_command_lines(database.commands);
-  const OldRocm old(lines);
-  const Strings dropped = drop_stale_definitions(lines, old.places(), session);
-  const ProjectUnits project = plan_units(lines, old, rule);
+  const auto [project, dropped] = plan_project(session, database, rule);
   std::vector<Pass> passes = run_passes(session, project, goal);
   const fs::path base = fs::absolute(rule.folder / ".").lexically_normal();
   for (Pass& pass : passes) {
@@ -98,6 +106,22 @@ ProjectResults run_project(CompileSession& session, const ProjectRule& rule, Pas
 
 ProjectResults check_project(CompileSession& session, const ProjectRule& rule) {
   return run_project(session, rule, rule.measures_kernels() ? PassGoal::figures : PassGoal::errors, {});
+}
+
+std::map<fs::path, std::string> host_assembly(CompileSession& session, const ProjectRule& rule,
+                                              const std::function<bool(const fs::path&)>& is_wanted) {
+  std::vector<ProjectUnit> units =
+      plan_project(session, read_compile_database(rule.commands), rule).first.units;
+  std::erase_if(units, [&](const ProjectUnit& unit) { return !unit.has_host_pass || !is_wanted(unit.file); });
+  Strings texts(units.size());
+  parallel_for(units.size(), [&](size_t i) {
+    const fs::path output = session.scratch_path();
+    session.run(host_job(units[i]), {"-S", "-g0", "-fno-lto", "-o", output});
+    texts[i] = take_output(output);
+  });
+  std::map<fs::path, std::string> by_file;
+  for (size_t i = 0; i < units.size(); ++i) by_file[units[i].file] += texts[i];
+  return by_file;
 }
 
 ProjectResults compile_project(CompileSession& session, const ProjectRule& rule,

@@ -18,6 +18,10 @@ struct ProjectResults {
 // Throws if the database cannot be read.
 ProjectResults check_project(CompileSession& session, const ProjectRule& rule);
 
+// The assembly that the host's side of each wanted file compiles to. It is empty for a file that fails.
+std::map<fs::path, std::string> host_assembly(CompileSession& session, const ProjectRule& rule,
+                                              const std::function<bool(const fs::path&)>& is_wanted);
+
 struct ProjectCodeObject {
   std::string source;  // from the rule's folder
   Target target;

@@ -39,7 +39,8 @@ bool has_flag_in(const CommandLine& line, std::string_view list) {
 
 Offload offload_of(const CommandLine& line) {
   if (line.language == Language::hip) return Offload::hip;
-  return has_flag_in(line, "enables-openmp") && has_flag_in(line, "offloads-to-amd") ? Offload::openmp : Offload::none;
+  return has_flag_in(line, "enables-openmp") && has_flag_in(line, "offloads-to-amd") ? Offload::openmp
+                                                                                     : Offload::none;
 }
 
 Targets own_targets(const CommandLine& line) {
@@ -134,7 +135,8 @@ ProjectUnit unit_of(const CommandLine& line, const OldRocm& old, const ProjectRu
   append(unit.job.flags, Strings{"-x", language_name(line.language)});
   if (unit.offload == Offload::none) return unit;
 
-  unit.links_device_code_later = unit.offload == Offload::openmp || has_relocatable_device_code(unit.job.flags);
+  unit.links_device_code_later =
+      unit.offload == Offload::openmp || has_relocatable_device_code(unit.job.flags);
   unit.has_host_pass = !has_flag_in(line, "device-only");
   if (!has_flag_in(line, "host-only")) unit.targets = rule.targets.empty() ? own_targets(line) : rule.targets;
   return unit;
@@ -165,6 +167,12 @@ bool has_relocatable_device_code(const Strings& flags) {
   return is_relocatable;
 }
 
+std::vector<CommandLine> without_excluded(std::vector<CommandLine> lines, const ProjectRule& rule) {
+  const Exclusions exclusions(rule, lines);
+  std::erase_if(lines, [&](const CommandLine& line) { return exclusions.covers(line.file); });
+  return lines;
+}
+
 ProjectUnits plan_units(const std::vector<CommandLine>& lines, const OldRocm& old, const ProjectRule& rule) {
   const Exclusions exclusions(rule, lines);
 
@@ -186,7 +194,8 @@ ProjectUnits plan_units(const std::vector<CommandLine>& lines, const OldRocm& ol
   }
 
   std::vector<fs::path> folders;
-  for (const ProjectUnit& unit : project.units) append(folders, std::array{unit.file.parent_path(), unit.job.directory});
+  for (const ProjectUnit& unit : project.units)
+    append(folders, std::array{unit.file.parent_path(), unit.job.directory});
   const std::string checkout = checkout_of(folders);
   for (ProjectUnit& unit : project.units) unit.job.checkout = checkout;
   return project;

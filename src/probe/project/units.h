@@ -30,6 +30,8 @@ struct ProjectUnits {
 // A rule with no targets takes each command's own GPUs, and throws if a HIP command names none.
 ProjectUnits plan_units(const std::vector<CommandLine>& lines, const OldRocm& old, const ProjectRule& rule);
 
+std::vector<CommandLine> without_excluded(std::vector<CommandLine> lines, const ProjectRule& rule);
+
 bool has_relocatable_device_code(const Strings& flags);
 
 }  // namespace rocroot
