@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "model/facts/file_facts.h"
 #include "model/facts/host.h"
+#include "model/facts/rocm_libraries.h"
 #include "model/packaging.h"
 
 namespace rocroot {
@@ -19,6 +20,15 @@ bool defines(const ElfFacts& elf, const std::string& symbol, const std::string& 
   });
 }
 
+// Whether a library that is missing, or is the host's, could define it. Only ROCm's define ROCm's symbols.
+bool may_be_elsewhere(const Process& process, const std::string& symbol, const std::string& version) {
+  const auto is_rocms = [](const std::string& name) { return is_rocm_library(name); };
+  const bool could_be =
+      !process.missing.empty() || (version.empty() && host_may_define(process.host, symbol));
+  return could_be &&
+         (!is_rocm_symbol(symbol) || any_of(process.missing, is_rocms) || any_of(process.host, is_rocms));
+}
+
 // `named` is the library that the group's version is from. It is null if there is no version.
 void add_lacking_imports(const Process& process, const ImportGroup& group, const ElfFacts* named,
                          Strings& lacking) {
@@ -32,9 +42,7 @@ void add_lacking_imports(const Process& process, const ImportGroup& group, const
     });
     // ld.so aborts if the file that should have the version has no version table at all.
     const bool aborts = provider && named && provider->module->elf == named && !named->has_version_table;
-    const bool may_be_elsewhere =
-        !process.is_complete || (group.version.empty() && !provider && host_may_define(process.host, symbol));
-    if (lacks_version || aborts || (!provider && !may_be_elsewhere))
+    if (lacks_version || aborts || (!provider && !may_be_elsewhere(process, symbol, group.version)))
       lacking.push_back(group.version.empty() ? symbol : symbol + "@" + group.version);
   }
 }
@@ -191,7 +199,7 @@ size_t Loader::bind_dependency(Process& process, size_t requester, size_t index)
       return bind(id, add(process, *installed, requester));
   }
   if (dependency.may_be_absent()) return Process::passed_over;
-  process.is_complete = false;
+  process.missing.push_back(dependency.name);
   return Process::not_found;
 }
 

@@ -72,7 +72,7 @@ struct Process {
 
   std::vector<Loaded> loaded;  // the root first
   Strings host;                // the names that are left to the host
-  bool is_complete = true;     // no binding is not_found
+  Strings missing;             // the names that are found nowhere
   std::vector<size_t> bindings;
 
   // One for each of the module's dependencies.

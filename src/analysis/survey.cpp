@@ -50,7 +50,7 @@ class Surveyor {
     Alone& alone = alone_[module.entry];
     for (const size_t binding : process.bindings_of(process.loaded[0]))
       alone.bound.push_back(entry_of(process, binding));
-    alone.is_clean = note_symbols(process, process.loaded[0], false) && process.is_complete;
+    alone.is_clean = note_symbols(process, process.loaded[0], false) && process.missing.empty();
     note_floors(process);
   }
 

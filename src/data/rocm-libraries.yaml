@@ -30,7 +30,8 @@ known-by:
   librccl.so: [ncclCommInitRank, mscclLoadAlgo]
 
 # How the names of their functions start.
-symbols: ["hip*", "__hip*", "roc*", "hsa_*", "amd_comgr_*", "amdsmi_*", "rsmi_*", "miopen*", "nccl*"]
+symbols: ["hip[A-Z]*", "__hip[A-Z]*", "hipblas*", "hipfft*", "hiprand*", "hiprtc*", "hipsolver*", "hipsparse*", "rocblas_*", "rocfft_*",
+          "rocrand_*", "rocsolver_*", "rocsparse_*", "roctx*", "hsa_*", "amd_comgr_*", "amdsmi_*", "rsmi_*", "miopen[A-Z]*"]
 
 # The release that each SONAME of the HIP runtime belongs to. ROCm 10 still has HIP 7.
 releases:

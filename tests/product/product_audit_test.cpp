@@ -58,9 +58,16 @@ TEST_CASE("a product with no ROCm is told which it needs and is audited with a r
   }
   REQUIRE_EXIT(box.report("diff " + wheel + " " + wheel), 0);
 
+  // A library that another wheel brings does not hide what the release lacks.
+  box.library("stub/libtorch.so");
+  Library beside_torch = user_of_hip("start");
+  beside_torch.needs.emplace_back("stub/libtorch.so");
+  box.library("beside_torch.so", beside_torch);
   box.library("release/lib/libamdhip64.so.6.4", {.soname = "libamdhip64.so.6"});
   CHECK(box.report("audit " + wheel + " --with release").found("symbol-unresolved") ==
         Strings{"error one/gpu.so"});
+  CHECK(box.report("audit beside_torch.so --with release").found("symbol-unresolved") ==
+        Strings{"error beside_torch.so"});
   box.sh("rm release/lib/libamdhip64*");
   CHECK(box.report("audit " + wheel + " --with release").found("needed-missing") ==
         Strings{"error one/gpu.so"});

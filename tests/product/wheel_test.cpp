@@ -117,14 +117,12 @@ TEST_CASE("a wheel with a wrong RECORD is refused") {
 
 TEST_CASE("a wheel's platform promises no older system than its files need") {
   const Strings two{"manylinux2014_x86_64", "manylinux_2_28_x86_64"};
-  CHECK(platforms_for(two, {{"GLIBC", "2.14"}}, true) == two);
-  CHECK(platforms_for(two, {{"GLIBC", "2.27"}}, false) == Strings{"manylinux_2_28_x86_64"});
-  CHECK(platforms_for(two, {{"GLIBC", "2.17"}, {"GLIBCXX", "3.4.29"}}, true) ==
-        Strings{"manylinux_2_34_x86_64"});
-  CHECK(platforms_for({"linux_x86_64"}, {{"GLIBC", "2.43"}}, true) == Strings{"manylinux_2_43_x86_64"});
-  CHECK(platforms_for({"linux_x86_64"}, {{"GLIBC", "2.43"}}, false) == Strings{"linux_x86_64"});
-  CHECK(platforms_for({"any"}, {}, true) == Strings{"any"});
-  CHECK_THROWS(platforms_for({"musllinux_1_2_x86_64"}, {{"GLIBC", "2.28"}}, true));
+  CHECK(platforms_for(two, {{"GLIBC", "2.14"}}) == two);
+  CHECK(platforms_for(two, {{"GLIBC", "2.27"}}) == Strings{"manylinux_2_28_x86_64"});
+  CHECK(platforms_for(two, {{"GLIBC", "2.17"}, {"GLIBCXX", "3.4.29"}}) == Strings{"manylinux_2_34_x86_64"});
+  CHECK(platforms_for({"linux_x86_64"}, {{"GLIBC", "2.43"}}) == Strings{"manylinux_2_43_x86_64"});
+  CHECK(platforms_for({"any"}, {}) == Strings{"any"});
+  CHECK_THROWS(platforms_for({"musllinux_1_2_x86_64"}, {{"GLIBC", "2.28"}}));
 }
 
 }  // namespace rocroot

@@ -51,8 +51,10 @@ CheckResults check_elf_files(Analysis& analysis, const AuditOptions& /*options*/
            .path = path.str(),
            .message = fmt::format("{} searches {}, which does not move with the tree", shown(path),
                                   printable(join_some(fixed, 3))),
-           .hint =
-               "a build rewrites or drops such an entry when that is safe; otherwise use a set-runpath step",
+           .hint = analysis.manifest.is_product
+                       ? "`rocroot bundle --with` drops such an entry unless a library may come from there"
+                       : "a build rewrites or drops such an entry when that is safe; otherwise use a "
+                         "set-runpath step",
            .subject = join(fixed, ":")});
     }
   }

@@ -209,7 +209,7 @@ void Product::finish(Workspace& workspace, Output& output) const {
   if (!spec_.is_wheel) return;
 
   WheelName name = *wheel_;
-  name.platforms = platforms_for(name.platforms, Analysis(now).survey().highest_floors(), has_release_);
+  if (has_release_) name.platforms = platforms_for(name.platforms, Analysis(now).survey().highest_floors());
 
   workspace.actor = "archive";
   const TreePath dist_info = dist_info_of(now.tree);

@@ -171,16 +171,15 @@ Strings sdk_wheels_required(const Tree& wheel) {
   return wheels;
 }
 
-Strings platforms_for(const Strings& claimed, const Floors& floors, bool is_self_contained) {
+Strings platforms_for(const Strings& claimed, const Floors& floors) {
   const std::string glibc = oldest_glibc_for(floors);
   Strings platforms;
   std::string machine;
   for (const std::string& tag : claimed) {
     const std::optional<Platform> platform = linux_platform(tag);
-    if (!platform && !floors.empty() && is_self_contained)
+    if (!platform && !floors.empty())
       fail("the wheel is tagged {}, and ROCm needs a wheel for Linux with glibc", printable(tag));
-    const bool stays =
-        !platform || (platform->glibc.empty() ? !is_self_contained : !version_less(platform->glibc, glibc));
+    const bool stays = !platform || !version_less(platform->glibc, glibc);
     if (stays) platforms.push_back(tag);
     if (platform) machine = platform->machine;
   }

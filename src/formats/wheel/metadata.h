@@ -32,8 +32,8 @@ std::string record_of(const Tree& wheel);
 Strings sdk_wheels_required(const Tree& wheel);
 
 // The platforms to tag a wheel with, if its files ask this much of the host. Those of `claimed` that are true
-// stay. A plain linux_x86_64 becomes manylinux only if the wheel `is_self_contained`.
-Strings platforms_for(const Strings& claimed, const Floors& floors, bool is_self_contained);
+// stay, and a plain linux_x86_64 becomes manylinux.
+Strings platforms_for(const Strings& claimed, const Floors& floors);
 // The text of a WHEEL file, with the tags of this name.
 std::string with_tags(std::string_view wheel_file, const WheelName& name);
 

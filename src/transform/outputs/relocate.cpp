@@ -77,7 +77,7 @@ class Relocation {
     }
     // Which library it opens cannot be seen, and it may be one of ROCm's.
     if (calls_dlopen(*module_.elf) && holds_rocm(rocm_folder)) reach(rocm_folder);
-    if (!uses_product_) return std::nullopt;
+    if (!uses_product_ && (absolute_.empty() || needs_outside_library_)) return std::nullopt;
 
     Strings entries = inside_;
     append(entries, outside_);
