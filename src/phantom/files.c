@@ -97,6 +97,7 @@ HIDE(stat,       examines,     0, false)  HIDE(stat64,         examines,     0, 
 HIDE(lstat,      examines,     0, false)  HIDE(lstat64,        examines,     0, false)
 HIDE(fstatat,    examines,     1, true)   HIDE(fstatat64,      examines,     1, true)
 HIDE(access,     examines,     0, false)  HIDE(faccessat,      examines,     1, true)
+HIDE(euidaccess, examines,     0, false)  HIDE(eaccess,        examines,     0, false)
 HIDE(scandir,    examines,     0, false)  HIDE(scandir64,      examines,     0, false)
 HIDE(statx,      examines,     1, true)   HIDE(opendir,        finds,        0, false)
 HIDE(realpath,   finds,        0, false)  HIDE(__realpath_chk, finds,        0, false)

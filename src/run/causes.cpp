@@ -125,12 +125,13 @@ bool may_matter(const Scene& scene, const Miss& miss) {
   return is_rocm_data(miss.name) && !miss.name.starts_with((scene.scratch / "run-").native());
 }
 
-// The runtime's libraries name each processor that they know.
+// The runtime's libraries name each processor that they know. gfx90a is the control for that.
 Causes unknown_gpu(const Scene& scene, const Target& target, const Trace& trace) {
   for (const auto& [path, loaded] : trace.loaded) {
     if (!contains(Strings{"libhsa-runtime64.so", "libamdhip64.so"}, library_identity(name_in(path))))
       continue;
-    if (has(Mapping(path).bytes(), before(target.processor(), "-"))) continue;
+    const Mapping library(path);
+    if (has(library.bytes(), before(target.processor(), "-")) || !has(library.bytes(), "gfx90a")) continue;
     const std::string name = shown_path(scene, path);
     return {{"unknown-gpu", name, name + " does not know this GPU", "use a later release, or drop the target",
              true}};
@@ -205,6 +206,7 @@ std::vector<Miss> under_first_names(std::vector<Miss> misses) {
   std::set<std::string> seen;
   std::erase_if(misses, [&](const Miss& miss) {
     const std::string plain = replace_all(replace_all(miss.name, "-xnack-", ""), "-xnack+", "");
+    if (miss.kind == Miss::Kind::program) return !seen.insert("start " + plain).second;
     return !seen.insert(miss.is_library() ? miss.asker + std::string(before(name_in(plain), ".so")) : plain)
                 .second;
   });

@@ -6,6 +6,8 @@
 namespace rocroot {
 namespace {
 
+constexpr size_t most_file_misses = 2000;
+
 std::string file_name_of(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
 
 class TraceReader {
@@ -52,7 +54,7 @@ class TraceReader {
 
   Trace finish() {
     std::erase_if(trace_.misses, [&](const Miss& miss) {
-      return (miss.is_library() ? library_names_ : file_names_).contains(file_name_of(miss.name));
+      return miss.is_library() && library_names_.contains(file_name_of(miss.name));
     });
     return std::move(trace_);
   }
@@ -68,14 +70,23 @@ class TraceReader {
 
   void add_found(std::set<std::string>& paths, const std::string& path) {
     paths.insert(real_path(path));
-    file_names_.insert(file_name_of(path));
+    // Those were the earlier steps of a search that has now succeeded.
+    const std::string ending = "/" + file_name_of(path);
+    std::erase_if(trace_.misses,
+                  [&](const Miss& miss) { return !miss.is_library() && miss.name.ends_with(ending); });
     trace_.last_file = real_path(path);
   }
 
   void add_miss(Miss::Kind kind, const std::string& path) {
     const std::string name = has(path, "/") ? real_path(path) : path;
-    if (trace_.absent.insert(name).second || kind == Miss::Kind::program)
-      add_once(trace_.misses, Miss{kind, name});
+    trace_.absent.insert(name);
+    trace_.misses.push_back({kind, name});
+    // Only the last ones can be a cause, and Python makes thousands.
+    if (trace_.misses.size() > 2 * most_file_misses) {
+      const auto old_end = trace_.misses.end() - most_file_misses;
+      trace_.misses.erase(std::remove_if(trace_.misses.begin(), old_end, std::not_fn(&Miss::is_library)),
+                          old_end);
+    }
   }
 
   void read_event(PhantomEvent event, const std::string& text) {
@@ -138,9 +149,8 @@ class TraceReader {
   fs::path working_folder_;
   Trace trace_;
   std::map<std::string, std::string> real_paths_;
-  std::set<std::string> file_names_;  // of all that was found
-  std::set<std::string> library_names_;
-  std::optional<Miss> search_;  // the library that ld.so is looking for
+  std::set<std::string> library_names_;  // of all that were found
+  std::optional<Miss> search_;           // the library that ld.so is looking for
   Strings tried_;
 };
 

@@ -119,8 +119,8 @@ TEST_CASE("the packages hold a working rocroot with its manual and completion") 
       "tar -tf packages/*.tar.gz; root/usr/bin/rocroot explain exec-stack; . "
       "root/usr/share/bash-completion/completions/rocroot\n"
       "COMP_WORDS=(rocroot audit --base) COMP_CWORD=2; _rocroot; echo \"${COMPREPLY[@]}\"");
-  for (const char* part :
-       {"libarchive", "bin/rocroot", "man1/rocroot.1", "recipe.schema.json", "glibc 2.41", "--baseline"})
+  for (const char* part : {"libarchive", "bin/rocroot", "libexec/rocroot/libphantom.so", "man1/rocroot.1",
+                           "recipe.schema.json", "glibc 2.41", "--baseline"})
     CHECK_HAS(shown, part);
 }
 

@@ -1,4 +1,7 @@
 // `rocroot run` and `require.runs`, on the real HIP runtime of the sample.
+#include <random>
+
+#include "run/machine.h"
 #include "support/fixtures.h"
 
 namespace rocroot {
@@ -162,6 +165,30 @@ TEST_CASE("a run has an empty home, sees only the phantom, and leaves no process
   CHECK_HAS(detail, "nanosleep in libc.so.6");
   CHECK(trim(box.read("seen")) == "renderD128");
   CHECK(box.sh("cat /proc/$(cat daemon)/cmdline 2>/dev/null || true").empty());
+}
+
+TEST_CASE("a trace holds just what the run and its children found and missed") {
+  const Sandbox box;
+  std::mt19937 random(GENERATE(1, 2, 3));
+  std::set<std::string> present;
+  std::set<std::string> absent;
+  std::string script;
+  for (int i = 0; i < 24; ++i) {
+    const std::string name = fmt::format("data/{}{}file", i, " \n[$"[random() % 4]);
+    const bool is_there = random() % 2 == 0;
+    if (is_there) box.write(name, "text");
+    (is_there ? present : absent).insert(box / name);
+    const Strings ways{"cat {}", "env -i cat ./{}", "(cd /usr; sort \"$OLDPWD\"/{})", "(read line <{})"};
+    script += replace_all(ways[random() % ways.size()], "{}", shell_quote(name)) + "\n";
+  }
+  Trace trace =
+      run_on_phantom({{"/bin/sh", "-c", script}, {}, box / "", Target("gfx90a"), std::chrono::seconds(60)},
+                     {}, box / "runs");
+  const auto is_other = [&](const std::string& path) { return !path.starts_with((box / "data").native()); };
+  std::erase_if(trace.opened, is_other);
+  std::erase_if(trace.absent, is_other);
+  CHECK(trace.opened == present);
+  CHECK(trace.absent == absent);
 }
 
 TEST_CASE("a wheel is installed for the run") {
