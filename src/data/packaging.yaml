@@ -47,3 +47,6 @@ manylinux:
   "2.39": {GLIBCXX: 3.4.33, CXXABI: 1.3.15, GCC: 14.0.0}
   "2.42": {}
 manylinux-aliases: {manylinux1: "2.5", manylinux2010: "2.12", manylinux2014: "2.17"}
+# The programs that clang is, or may start. Other large binaries are needed only to try a driver and to link.
+clang-programs: [clang, "clang-[0-9]*", "clang++*", "amdclang*", amdllvm, "clang-offload-*", clang-linker-wrapper,
+                 lld, ld.lld, llc, opt, llvm-link, llvm-mc, llvm-objcopy]

@@ -2,6 +2,8 @@
 #include <mutex>
 #include <random>
 
+#include "commands/stages/prepare.h"
+#include "source/intake.h"
 #include "source/release.h"
 #include "support/fixtures.h"
 #include "support/packages.h"
@@ -197,6 +199,19 @@ TEST_CASE("--auto-stream marks a download as spare only while ranges would be th
   box.has_ranges = false;
   CHECK(box.downloads("rm -r cache; " + build + "part") == 1);
   CHECK_FALSE(box.exists(mark));
+}
+
+TEST_CASE("a probe takes clang with the large libraries that it loads, and no others") {
+  const Sandbox box;
+  const Library large{.source = "char large[2 << 20] = {1};"};
+  box.library("release/lib/libLLVM.so.1", large);
+  box.library("release/lib/libamd_comgr.so.1", large);
+  box.program("release/lib/llvm/bin/clang-21",
+              {.source = "int main() {}", .needs = {"release/lib/libLLVM.so.1"}, .runpath = "$ORIGIN/../.."});
+  const Tree tree = read_directory(box / "release", {inspector()});
+  CHECK(compiler_part_of(tree).find("lib/libLLVM.so.1"));
+  CHECK_FALSE(compiler_part_of(tree).find("lib/libamd_comgr.so.1"));
+  CHECK(compiler_part_of(tree, true).find("lib/libamd_comgr.so.1"));
 }
 
 TEST_CASE("a file opened without some ranges has all its other bytes") {

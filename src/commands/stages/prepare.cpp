@@ -1,5 +1,6 @@
 #include "commands/stages/prepare.h"
 
+#include "analysis/analysis.h"
 #include "base/containers.h"
 #include "commands/stages/read_sources.h"
 #include "model/packaging.h"
@@ -81,6 +82,17 @@ Findings idle_excludes(const Recipe& recipe, const Tree& tree) {
   return findings;
 }
 
+Closure closure_of_clang(const Tree& tree) {
+  static const Strings names = packaging_data().texts("clang-programs");
+  std::vector<TreePath> programs;
+  for (const auto& [path, entry] : tree.notable()) {
+    if (any_wildcard_match(names, path.name()) && resolve(tree, path).is_file()) programs.push_back(path);
+  }
+  const Manifest manifest{.tree = tree};
+  Analysis analysis(manifest);
+  return closure_of(analysis, programs, {});
+}
+
 }  // namespace
 
 void check_recipe_steps(Recipe& recipe) {
@@ -127,10 +139,12 @@ Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& opt
   return prepared;
 }
 
-Tree compiler_part_of(const Tree& tree) {
+Tree compiler_part_of(const Tree& tree, bool is_for_drivers) {
   // The HIP runtime, which the smoke test links with, may hold a little device code.
   constexpr uint64_t largest_kept_with_device_code = 32 << 20;
   static const Globs unneeded = make_globs(packaging_data().texts("not-for-compiling"));
+  constexpr uint64_t largest_spare_binary = 1 << 20;
+  const Closure clang = closure_of_clang(tree);
   Tree part = tree;
   for (const auto& each : tree) {
     const auto& [path, entry] = each;
@@ -138,7 +152,9 @@ Tree compiler_part_of(const Tree& tree) {
     const FileFacts& facts = facts_of(entry);
     const bool has_device_code = !facts.device_targets.empty() || facts.kpack_reference;
     const auto covers_it = [&](const Glob& glob) { return glob.covers(each.first, EntryType::file); };
-    if ((has_device_code && entry.content->size > largest_kept_with_device_code) ||
+    const bool is_spare = !is_for_drivers && facts.elf && entry.content->size > largest_spare_binary &&
+                          !clang.members.contains(path);
+    if (is_spare || (has_device_code && entry.content->size > largest_kept_with_device_code) ||
         any_of(unneeded, covers_it))
       part.erase(path);
   }

@@ -25,8 +25,8 @@ void check_recipe_steps(Recipe& recipe);
 Prepared prepare(const Recipe& recipe, Staging& staging, const FetchOptions& options,
                  const std::vector<const OutputSpec*>& shipped = {});
 
-// The tree without the files that no compile needs, and that are most of a release: kernels and GPU
-// libraries.
-Tree compiler_part_of(const Tree& tree);
+// The part of a tree that its clang needs. The smoke test runs drivers such as hipcc and links, so for those
+// only the kernels and the GPU libraries go, which are most of a release.
+Tree compiler_part_of(const Tree& tree, bool is_for_drivers = false);
 
 }  // namespace rocroot

@@ -21,14 +21,16 @@ std::string origin_of(const Tree& tree) {
   Hasher hasher;
   for (const auto& [path, entry] : tree) {
     hasher.add_field(path.str());
-    hasher.add_field(fmt::format("{:o} {}", entry.mode, entry.is_file() ? sha256_of(*entry.content) : entry.target));
+    hasher.add_field(
+        fmt::format("{:o} {}", entry.mode, entry.is_file() ? sha256_of(*entry.content) : entry.target));
   }
   return hasher.finish();
 }
 
-Compiler compiler_in_copy(const Tree& tree, const fs::path& folder, const RunOptions& options) {
-  const auto locate = [&tree, folder] {
-    write_copy(compiler_part_of(tree), folder);
+Compiler compiler_in_copy(const Tree& tree, const fs::path& folder, const RunOptions& options,
+                          bool is_for_drivers) {
+  const auto locate = [&tree, folder, is_for_drivers] {
+    write_copy(compiler_part_of(tree, is_for_drivers), folder);
     return compiler_of_tree(tree, folder, true);
   };
   return {locate, options.timeout, origin_of(tree)};
@@ -48,7 +50,7 @@ RecipeProbes probe_recipe(const Recipe& recipe, const Manifest& whole, const Out
   const auto probe_tree = [&](const Tree& tree, const Requirements& require, const Targets& targets,
                               const std::string& label) {
     const fs::path view = folder / fmt::format("view-{}", probes.examinations.size());
-    Compiler compiler = compiler_in_copy(tree, view, options);
+    Compiler compiler = compiler_in_copy(tree, view, options, !require.smoke.empty());
     const ProbeResults results = run_probes(compiler, require, targets, options.update_records);
     probes.add(results, label);
     return results.tables;

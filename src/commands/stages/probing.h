@@ -37,7 +37,8 @@ Examination skipped_probes(const Requirements& require, const std::string& reaso
 // A digest of all that a tree holds, by which its compiler is known before it is unpacked.
 std::string origin_of(const Tree& tree);
 // The clang of a tree, which is written to `folder` when it is first needed. The tree must outlive it.
-Compiler compiler_in_copy(const Tree& tree, const fs::path& folder, const RunOptions& options);
+Compiler compiler_in_copy(const Tree& tree, const fs::path& folder, const RunOptions& options,
+                          bool is_for_drivers = false);
 // The clang of a tree that lies in `root`. Throws if it has none.
 CompilerLocation compiler_of_tree(const Tree& tree, const fs::path& root, bool is_temporary);
 

@@ -31,6 +31,8 @@ std::unique_ptr<Decoder> make_decoder(const EntryPoint& start, StreamMap* map) {
   return std::make_unique<PlainDecoder>();
 }
 
+}  // namespace
+
 class PlainStream {
  public:
   // `input` is at `start`, and must outlive this.
@@ -70,8 +72,6 @@ class PlainStream {
   StreamMap* map_;
   bool has_ended_ = false;
 };
-
-}  // namespace
 
 Compression compression_of(std::string_view first_bytes) {
   constexpr std::string_view xz_magic = "\3757zXZ";
