@@ -15,10 +15,11 @@ bool is_usable_library(const Tree& tree, const TreePath& path) {
   return facts.elf || facts.is_linker_script || !facts.damage.empty() || path.str().ends_with(".a");
 }
 
-// lib comes first, and then the shallower folder.
+// lib comes first and the compiler's folders last. Otherwise the shallower folder does.
 bool is_likelier_place(const TreePath& a, const TreePath& b) {
   const auto rank = [](const TreePath& path) {
-    return std::pair(path.parent().str() != "lib", std::count(path.str().begin(), path.str().end(), '/'));
+    return std::tuple(path.parent().str() != "lib", has(path.str(), "llvm/"),
+                      std::count(path.str().begin(), path.str().end(), '/'));
   };
   return rank(a) < rank(b);
 }

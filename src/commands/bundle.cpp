@@ -34,6 +34,7 @@ OutputSpec output_of(const BundleRequest& request, const std::string& name) {
   OutputSpec output{
       .name = name, .add = {{request.app}}, .targets = request.targets, .has_own_targets = true};
   output.is_wheel = is_wheel_file(request.app) && !fs::is_directory(request.app);
+  for (const std::string& library : request.closure) output.closure.push_back({{Glob(library).str()}});
   output.require.host_libraries = request.exclude;
   if (!request.with.empty()) output.require.runs.push_back({.targets = request.targets, .is_optional = true});
   output.gemm = request.gemm;
@@ -46,8 +47,9 @@ OutputSpec output_of(const BundleRequest& request, const std::string& name) {
 Variables variables_of(const BundleRequest& request) {
   Strings with;
   for (const fs::path& path : request.with) with.push_back(fs::absolute(path));
-  const Strings choices{join(request.exclude, "/"), request.strip_debug ? "strip-debug" : "",
-                        join(request.gemm.types), join(request.gemm.layouts)};
+  const Strings choices{join(request.closure), join(request.exclude, "/"),
+                        request.strip_debug ? "strip-debug" : "", join(request.gemm.types),
+                        join(request.gemm.layouts)};
   return {{"bundle", fs::absolute(request.app)},
           {"bundle --with", join(with, "\n")},
           {"bundle --targets", join_targets(request.targets)},
@@ -59,6 +61,8 @@ Variables variables_of(const BundleRequest& request) {
 
 BuildResult run_bundle(const BundleRequest& request, const RunOptions& options) {
   if (!fs::exists(request.app)) fail("{} does not exist", printable(request.app.native()));
+  if (!request.closure.empty() && request.with.empty())
+    fail("--closure needs --with, the release to take it from");
   Recipe recipe = recipe_for_release(request, options);
   recipe.targets = request.targets;
   recipe.variables.merge(variables_of(request));

@@ -11,6 +11,7 @@ struct BundleRequest {
   std::vector<fs::path> with;
   Targets targets;
   fs::path folder;
+  Strings closure;
   Strings exclude;
   bool strip_debug = false;
   GemmChoice gemm;

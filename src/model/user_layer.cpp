@@ -16,6 +16,9 @@ void add_library_folders(std::vector<TreePath>& folders, const Tree& tree) {
   for (const auto& [path, entry] : tree.notable()) {
     if (library_of(path, entry)) add_once(folders, path.parent());
   }
+  // Where the runtime and the compiler each have a copy of a library, the runtime's is shipped in any case.
+  std::stable_partition(folders.begin(), folders.end(),
+                        [](const TreePath& folder) { return !has(folder.str(), "llvm/"); });
 }
 
 // Installing a library gives it a link named for its SONAME.

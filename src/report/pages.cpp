@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "base/containers.h"
 #include "report/sections.h"
 
 namespace rocroot {
@@ -72,8 +73,10 @@ void describe_output(Document& document, const OutputSummary& output, const Styl
   if (!output.unlicensed.empty())
     document.line("warning: no licence file for " +
                   join_some(output.unlicensed, style.most(most_named_files)));
-  if (!output.copied_from_host.empty())
-    document.line("copied from the host: " + join(output.copied_from_host));
+  Strings copied = output.copied_from_host;
+  for (std::string& library : copied)
+    library.resize(style.verbose ? library.size() : before(library, " (").size());
+  if (!copied.empty()) document.line("copied from the host: " + join(copied));
   if (output.can_be_displaced)
     document.line(
         "another ROCm on LD_LIBRARY_PATH displaces its libraries; with your binaries under `add`, it cannot");
@@ -94,7 +97,10 @@ void describe_outputs(Document& document, const BuildResult& result, const Style
   for (const Change& edit : result.edits) ++edits[edit.by];
   Strings counts;
   for (const auto& [by, count] : edits) counts.push_back(fmt::format("{} by {}", count, by));
-  if (!counts.empty() && !result.outputs.empty())
+  const auto has_manifest = [](const OutputSummary& output) {
+    return !output.archive || !output.archive->pins.empty();
+  };
+  if (!counts.empty() && any_of(result.outputs, has_manifest))
     document.lead("Changes", join(counts) + "; the manifest lists them", Tone::plain);
   for (const OutputSummary& output : result.outputs) describe_output(document, output, style);
 }

@@ -16,7 +16,7 @@ void describe_release(Document& document, const ReleaseSummary& release) {
   Strings floors;
   for (const auto& [family, version] : release.floors)
     floors.push_back(fmt::format("{} {}", family, version));
-  if (parts.empty() && !floors.empty()) document.heading("Release");
+  if (parts.empty() && !floors.empty()) document.heading("Host");
   if (!floors.empty()) document.line("needs from the host: " + join(floors));
   if (!release.host_libraries.empty())
     document.line("libraries from the host: " + join(release.host_libraries));

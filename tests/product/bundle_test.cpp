@@ -96,6 +96,20 @@ TEST_CASE("a link out of the user's folder is shipped as the file that it leads 
   CHECK(box.link_target("dist/model") == "data/model");
 }
 
+TEST_CASE("a library that the user's program opens by name is bundled") {
+  const Sandbox box;
+  tiny_rocm(box);
+  box.program("app", {.source = R"(#include <dlfcn.h>
+      int main(void) {
+        void* hip = dlopen("libamdhip64.so.7", RTLD_NOW);
+        return ((int (*)(void))dlsym(hip ? hip : dlopen("libamdhip64.so", RTLD_NOW), "hipInit"))();
+      })",
+                      .runpath = ""});
+  REQUIRE_EXIT(box.report(std::string(bundle_app) + " --closure libhiprand.so"), 0);
+  CHECK(box.run("dist/app").status == 0);
+  CHECK(box.exists("dist/lib/libhiprand.so.1"));
+}
+
 TEST_CASE("comgr is loaded along with a library that has its own copy of the C++ runtime's state") {
   const Sandbox box;
   app_with_plug_in(box);
@@ -104,7 +118,8 @@ TEST_CASE("comgr is loaded along with a library that has its own copy of the C++
     return box.sh("dist/bin/app dist/plugins/libgpu.so; readelf -d dist/lib/libamdhip64.so.6");
   };
   CHECK_LACKS(needs_of_hip(), "libamd_comgr");
-  box.library("app/plugins/libstatic.so", {.source = "void __once_proxy(void) {}"});
+  library_with_bundles(box, "app/plugins/libstatic.so", {offload_bundle(box, {"gfx90a", "gfx1030"})},
+                       {.source = "void __once_proxy(void) {}"});
   CHECK_HAS(needs_of_hip(), "Shared library: [libamd_comgr.so.3]");
 }
 

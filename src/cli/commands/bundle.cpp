@@ -22,6 +22,7 @@ Command bundle_command() {
           with_shared(
               {positional("APP", "A program, library, folder or wheel"),
                {"--out", "DIR", "The folder to make, or to put the wheel in", one, "-o", true},
+               {"--closure", "LIBRARY", "Ship this library too, with all that it needs", one_each_time},
                {"--exclude", "GLOB", "A library to leave to the user's environment", one_each_time},
                flag("--strip-debug", "Remove debug information, from GPU code too"),
                {"--gemm-types", "T,...", "Keep Tensile data only for these types, such as f16,f32",
@@ -35,6 +36,7 @@ Command bundle_command() {
                                .with = given.paths("--with"),
                                .targets = given.targets(),
                                .folder = given.one("--out"),
+                               .closure = given.all("--closure"),
                                .exclude = given.all("--exclude"),
                                .strip_debug = given.has("--strip-debug"),
                                .gemm = {gemm_words(given, "--gemm-types", parse_gemm_type),

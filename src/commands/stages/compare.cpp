@@ -64,9 +64,8 @@ UserCode code_of_recipe(const Recipe& recipe, const Tree& old) {
 }
 
 void add_strings_of_binaries(UserCode& code) {
-  const auto has_dlopen = [](const ImportGroup& group) { return contains(group.names, "dlopen"); };
   for (const auto& [path, entry] : code.binaries.notable()) {
-    if (elf_of(entry) && any_of(elf_of(entry)->imports, has_dlopen))
+    if (elf_of(entry) && elf_of(entry)->calls_dlopen())
       code.sources.push_back(
           read_strings_of_binary(std::string(path.name()), open_content(*entry.content).bytes()));
   }

@@ -112,8 +112,8 @@ Published publish_outputs(const RecipeTrial& trial, Staging&& staging, OutputFol
   for (const Output& output : trial.outputs) {
     const std::string& name = output.spec->is_wheel ? output.wheel_file : output.spec->name;
     if (!output.spec->is_wheel) folders.push_back(published.outputs.size());
-    OutputSummary& summary =
-        published.outputs.emplace_back(summarize(output, folder.path() / name, trial.release_bytes));
+    OutputSummary& summary = published.outputs.emplace_back(
+        summarize(output, (folder.path() / name).lexically_normal(), trial.release_bytes));
     if (output.spec->is_wheel) summary.archive = draft_wheel(output, staging, folder);
   }
 

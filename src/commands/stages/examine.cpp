@@ -33,7 +33,11 @@ Examined examine_recipe(const Recipe& recipe, const Prepared& prepared, const Ou
                         const AuditOptions& options) {
   Examined examined{.release = {prepared.whole.toolchain, recipe.targets}};
   Examinations& examinations = examined.examinations;
-  examinations.push_back({{prepared.findings, {step_coverage(recipe.steps.size() + recipe.exclude.size())}}});
+  Findings of_release = prepared.findings;
+  // A product takes so little of a release that the audit of the output says all that matters.
+  if (all_of(outputs, [](const Output& output) { return output.manifest.is_product; }))
+    std::erase_if(of_release, [](const Finding& finding) { return finding.check != Check::stale_step; });
+  examinations.push_back({{of_release, {step_coverage(recipe.steps.size() + recipe.exclude.size())}}});
 
   for (const Output& output : outputs) {
     const OutputSpec& spec = *output.spec;

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/listing.h"
+#include "formats/headers/user_source.h"
 #include "model/facts/rocm_libraries.h"
 #include "model/user_layer.h"
 #include "source/host_libraries.h"
@@ -49,6 +50,23 @@ Tree with_links_kept_inside(const Tree& files, const fs::path& folder) {
     }
   }
   return kept;
+}
+
+// A binary that calls dlopen, and holds the name of a library of the release, is taken to open that.
+void add_libraries_opened_by_name(Manifest& release, const Tree& binaries) {
+  RuntimeNeeds opened;
+  const Analysis analysis(release);
+  for (const auto& [path, entry] : binaries.notable()) {
+    const ElfFacts* elf = elf_of(entry);
+    if (!elf || !elf->calls_dlopen() || is_rocm_library(path, entry)) continue;
+    for (const auto& [name, line] :
+         read_strings_of_binary(path.str(), open_content(*entry.content).bytes()).strings) {
+      const bool is_opened = !has(name, "/") && is_rocm_library(name) && !contains(elf->needed, name);
+      if (is_opened && !analysis.find_library(escape_glob(name)).empty())
+        opened[identity_of(path, *elf)].push_back(name);
+    }
+  }
+  for (const auto& [binary, names] : opened) append(release.needs[binary], names);
 }
 
 // Two files at one path are a fault unless they are the same.
@@ -165,6 +183,8 @@ Selection Product::select(const Manifest& release) {
     if (is_in_sdk || (has(name, ".so") && any_wildcard_match(available.require.host_libraries, name)))
       available.tree.erase(path);
   }
+  add_libraries_opened_by_name(available, binaries);
+  needs_ = available.needs;
   copy_host_libraries(available, binaries);
 
   Analysis analysis(available);
@@ -182,7 +202,8 @@ Selection Product::select(const Manifest& release) {
   return selection;
 }
 
-void Product::add_own_files(Workspace& workspace, const Manifest& output) const {
+void Product::add_own_files(Workspace& workspace, Manifest& output) const {
+  if (has_release_) output.needs = needs_;
   Tree tree;
   merge_into(tree, rocm_root(), workspace.tree(), "");
   merge_into(tree, {}, files_, "a file of the release that the output needs");

@@ -16,7 +16,7 @@ class Product {
   // What the user's binaries need of the release, with the libraries that are copied from the host among it.
   Selection select(const Manifest& release);
   // Puts the user's files beside that selection, each where it will be shipped.
-  void add_own_files(Workspace& workspace, const Manifest& output) const;
+  void add_own_files(Workspace& workspace, Manifest& output) const;
   void relocate(Workspace& workspace, const Manifest& output) const;
   // The last stage. It completes what the output says of the product, and writes a wheel's tags and RECORD.
   void finish(Workspace& workspace, Output& output) const;
@@ -37,6 +37,7 @@ class Product {
   Strings sdk_wheels_;
   Strings copied_from_host_;  // as "libgomp.so.1 (/usr/lib/libgomp.so.1.0.0)"
   Inputs host_files_;
+  RuntimeNeeds needs_;  // the recipe's, and the libraries of ROCm that the user's binaries open by name
 };
 
 }  // namespace rocroot

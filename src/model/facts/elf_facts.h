@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/containers.h"
 #include "base/text.h"
 
 namespace rocroot {
@@ -79,6 +80,9 @@ struct ElfFacts {
   std::vector<ImportGroup> imports;
   std::vector<ExportGroup> exports;
 
+  bool calls_dlopen() const {
+    return any_of(imports, [](const ImportGroup& group) { return contains(group.names, "dlopen"); });
+  }
   // The one of the two that ld.so heeds.
   const std::optional<std::string>& search_path() const { return runpath ? runpath : rpath; }
 

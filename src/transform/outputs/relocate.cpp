@@ -15,10 +15,6 @@
 namespace rocroot {
 namespace {
 
-bool calls_dlopen(const ElfFacts& elf) {
-  return any_of(elf.imports, [](const ImportGroup& group) { return contains(group.names, "dlopen"); });
-}
-
 // A library that is linked with parts of libstdc++ may export the state of std::call_once. The libraries that
 // are loaded with it, libstdc++ too, then use that copy. One that is opened later, as comgr is, uses
 // libstdc++'s own, and crashes. So it is made a NEEDED entry, and is loaded with the rest.
@@ -76,7 +72,7 @@ class Relocation {
       if (!need.rule.is_path() && !need.in_tree().empty()) reach(need.in_tree()[0].parent());
     }
     // Which library it opens cannot be seen, and it may be one of ROCm's.
-    if (calls_dlopen(*module_.elf) && holds_rocm(rocm_folder)) reach(rocm_folder);
+    if (module_.elf->calls_dlopen() && holds_rocm(rocm_folder)) reach(rocm_folder);
     if (!uses_product_ && (absolute_.empty() || needs_outside_library_)) return std::nullopt;
 
     Strings entries = inside_;
@@ -151,7 +147,9 @@ void relocate_product(Workspace& workspace, const Manifest& product, const TreeP
     if (!elf || elf->is_static_pie) continue;
     const Module& module = *analysis.loader.module_at(path);
     const auto search_path = Relocation(analysis, module).search_path(rocm_folder, sdk_wheels);
-    const Strings more_needed = splits_cxx_runtime ? libraries_always_opened(analysis, module) : Strings();
+    const Strings more_needed = splits_cxx_runtime && is_rocm_library(path, entry)
+                                    ? libraries_always_opened(analysis, module)
+                                    : Strings();
     if (search_path && (elf->runpath || elf->rpath != search_path || !more_needed.empty()))
       edits[path] = {*search_path, SearchTag::rpath, more_needed};
   }

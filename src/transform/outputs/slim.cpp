@@ -62,6 +62,7 @@ std::shared_ptr<const Content> Slimmer::proven_slim_copy(const TreePath& path, c
               [&] { with_context("the slim copy failed its check", prove); });
   slim.facts = facts;
   slim.source = entry.content->source;
+  slim.origin = entry.content->origin;
   return std::make_shared<const Content>(std::move(slim));
 }
 
