@@ -41,10 +41,10 @@ private-libraries: ["**/rocm_sysdeps/**", "**/llvm/lib/**", "lib/llvm-*/**", "li
 public-among-private: ["libomp*", "libgomp*", "libiomp*", "libclang_rt.*"]
 
 # The user's files, beside C, C++ and CMake, that are searched for the release's names. Matched in lower case.
-other-languages:
+bindings:
   ["*.rs", "*.py", "*.pyx", "*.pxd", "*.jl", "*.go", "*.zig", "*.f", "*.f9[05]", "*.f0[38]", "*.cs", "*.java", "*.kt", "*.scala",
-   "*.swift", "*.nim", "*.hs", "*.hsc", "*.ml", "*.lua", "*.rb", "*.js", "*.ts", "*.ex", "*.chpl", "*.odin", "*.mojo", "*.lisp",
-   "*.sh", "*.bzl", "*.bazel", "*.mk", makefile, meson.build, configure.ac]
+   "*.swift", "*.nim", "*.hs", "*.hsc", "*.ml", "*.lua", "*.rb", "*.js", "*.ts", "*.ex", "*.chpl", "*.odin", "*.mojo", "*.lisp"]
+build-files: ["*.sh", "*.bzl", "*.bazel", "*.mk", makefile, meson.build, configure.ac]
 
 # Where find_package() and pkg-config look, given the release as a prefix.
 cmake-packages: ["lib/cmake/*/*", "lib64/cmake/*/*", "lib/*/cmake/*/*", "lib/*/cmake/*", "share/cmake/*/*", "share/*/cmake/*",

@@ -43,9 +43,9 @@ struct UserSource {
   enum class Kind {
     c,
     cxx,
-    cmake,
-    other,   // bindings in another language, or a build script
-    binary,  // only the strings of a program or library that calls dlopen
+    build_file,  // CMake, make, a shell script or the like
+    bindings,    // in any other language
+    binary,      // only the strings of a program or library that calls dlopen
   };
   // Words, each with the line on which it first stands.
   using Words = std::map<std::string, int, std::less<>>;

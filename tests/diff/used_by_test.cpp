@@ -98,10 +98,33 @@ TEST_CASE("a source's own name is not taken for that of a header which it does n
   CHECK(box.diff("--used-by main.c").status == 0);
 }
 
+TEST_CASE("a member of a class in a namespace reaches only a source that names the namespace") {
+  const Releases box;
+  box.write_both("include/a.hpp", "namespace lib { struct error { void what(); }; }",
+                 "namespace lib { struct error {}; }");
+  box.write("theirs.cpp", "#include <a.hpp>\nvoid f(lib::error e) { e.what(); }");
+  box.write("own.cpp", "#include <a.hpp>\nvoid f(auto error) { error.what(); }");
+  CHECK(box.diff("--used-by theirs.cpp own.cpp").changed("api-removed", "used_at") ==
+        Strings{R"(["theirs.cpp:2"])"});
+}
+
+TEST_CASE("a source that calls the C library takes no floor from a library that replaces the function") {
+  const Releases box;
+  box.library_in_both("lib/liba.so");
+  box.library("old/lib/libtrace.so",
+              {.source = "int malloc() { return getpid(); }", .flags = "-fno-builtin"});
+  box.library("new/lib/libtrace.so",
+              {.source = "int malloc() { return !dlopen(0, 0); }", .flags = "-fno-builtin"});
+  box.write("main.c", "int main() { malloc(anchor()); }");
+  CHECK(box.diff().changed("floor-raised").size() == 1);
+  CHECK(box.diff("--used-by main.c").changed("floor-raised").empty());
+}
+
 TEST_CASE("a removed field with an everyday name reaches just the sources that stop compiling") {
   const Releases box;
-  box.write_both("include/half.h", "struct Half { short data; }; Half make_half();",
-                 "struct Half { short x; }; Half make_half();");
+  box.write_both("include/half.h",
+                 "struct Half { short data; }; Half make_half(); struct Dim { int data; }; extern Dim grid;",
+                 "struct Half { short x; }; Half make_half(); struct Dim { int data; }; extern Dim grid;");
   box.write("src/common.h", R"(#include <half.h>
     #include <cstddef>
     #include <vector>
@@ -125,6 +148,7 @@ TEST_CASE("a removed field with an everyday name reaches just the sources that s
       "void* f(const Tensor* t, Half h) { return t->inputs[0]->data; }",
       "int f(Block b, my_half h) { return b.data; }",
       "void* f() { std::vector<Half> all(3); return all.data(); }",
+      "int f(Half h, Dim d) { return d.data + grid.data; }",
       "int f(Half h, int data) { return data; }",
       "Tensor* next(); void* f() { return next()->data; }",
   };

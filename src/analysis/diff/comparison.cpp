@@ -75,6 +75,8 @@ Comparison::Comparison(const Manifest& old_manifest, const Manifest& new_manifes
     readings.push_back({other_indexes_.emplace_back(*other.old), other_indexes_.emplace_back(*other.fresh),
                         other.is_for_gpu});
   find_libraries_of_headers();
+  if (scope.users.sources.empty()) return;
+  for (const ApiPair& reading : readings) source_names.add_release(reading.old);
 }
 
 bool Comparison::keeps_soname(const LibraryPair& pair) const {
@@ -96,7 +98,8 @@ const LibraryPair* Comparison::exporter_of(const std::string& symbol) const {
 UserSource::Words Comparison::symbols_used_by(const UserSource& source) const {
   UserSource::Words symbols;
   for (const auto& [name, line] : source.names) {
-    if (source.kind == UserSource::Kind::cmake || !exporter_of(name) || host_may_define({}, name)) continue;
+    if (source.kind == UserSource::Kind::build_file || !exporter_of(name) || host_may_define({}, name))
+      continue;
     if (source.is_c_or_cxx() ? !source_names.is_own_variable(source, name) : is_distinctive_name(name))
       symbols.emplace(name, line);
   }

@@ -46,7 +46,7 @@ class Comparison {
   ComparedRelease fresh;
   const std::vector<LibraryPair> pairs;
   const Findings new_load_faults;
-  const SourceNames source_names;
+  SourceNames source_names;
   // The usual compile for the host comes first. Empty if the headers were not read.
   std::vector<ApiPair> readings;
 

@@ -2,7 +2,7 @@
 // what the text shows of the object before it:
 //
 //   declared with the release's struct              it counts
-//   declared with the user's struct, or std::…      it does not count
+//   declared with another struct, or std::…         it does not count
 //   not known, as with `auto`                       it counts if the release's struct is named nearby
 //
 // "Nearby" is the file or any of the user's headers. If the user's code also declares that name, it is the
@@ -30,6 +30,13 @@ SourceNames::SourceNames(const UserSources& sources) {
     if (!file.is_header) continue;
     for (const auto& [name, line] : file.names) names_in_headers_.insert(name);
     merge_names(variables_in_headers_, file.own.types_of_variables);
+  }
+}
+
+void SourceNames::add_release(const ApiIndex& api) {
+  for (const auto& [name, declarations] : api.by_name()) {
+    if (declarations[0]->kind == DeclarationKind::variable) release_variables_.emplace(name);
+    if (declarations[0]->is_type() && !declarations[0]->is_unsure) structs_.emplace(name);
   }
 }
 
@@ -85,6 +92,7 @@ std::set<std::string> SourceNames::types_of_object(const UserSource& file, const
 
 bool SourceNames::is_of_another_struct(const MemberAccess& access, const std::set<std::string>& types) const {
   if (types.contains("auto")) return false;
+  if (types.empty()) return release_variables_.contains(access.object);
   return any_is_in(types, structs_) ||
          (access.is_plain_dot && types.contains(OwnDeclarations::standard_type));
 }
@@ -97,7 +105,9 @@ bool SourceNames::uses_field(const UserSource& file, const std::string& field,
   if (const auto* accesses = lookup(file.own.accesses_by_member, field)) {
     for (const MemberAccess& access : *accesses) {
       const std::set<std::string> types = types_of_object(file, access);
-      if (any_is_in(types, owners)) return true;
+      if (any_is_in(types, owners) ||
+          (release_variables_.contains(access.object) && owners.contains(access.object)))
+        return true;
       if (!is_of_another_struct(access, types)) has_unknown_object = true;
     }
   }

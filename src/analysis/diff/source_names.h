@@ -1,6 +1,7 @@
 // Tells whether a name in the user's source is the release's, or one of the user's own that is spelled alike.
 #pragma once
 
+#include "analysis/diff/api/api_index.h"
 #include "model/user_binaries.h"
 
 namespace rocroot {
@@ -8,6 +9,8 @@ namespace rocroot {
 class SourceNames {
  public:
   explicit SourceNames(const UserSources& sources);
+  // Notes the release's structs and variables, whose fields are not those of another struct.
+  void add_release(const ApiIndex& api);
 
   // Whether the file declares a variable, argument or field of this name.
   bool is_own_variable(const UserSource& file, const std::string& name) const;
@@ -32,7 +35,8 @@ class SourceNames {
   // Of all files.
   OwnDeclarations::NamesByName variables_;
   OwnDeclarations::NamesByName aliases_by_part_;
-  std::set<std::string> structs_;
+  std::set<std::string> structs_;  // the release's too
+  std::set<std::string> release_variables_;
 };
 
 }  // namespace rocroot

@@ -12,6 +12,7 @@ struct NameUse {
   // If given, the name counts only beside one of these: its namespace, its struct, or what leads to the
   // struct.
   Strings context;
+  std::string outermost_scope;  // which the source must name too, if it is given
   bool is_field = false;
   bool is_copied_by_bindings = true;  // and not only about what a C++ compiler accepts
   // The source must include this header of the old release, at any depth, if it is given.

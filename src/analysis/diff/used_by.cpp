@@ -175,7 +175,7 @@ std::optional<int> UsedBy::line_reached(const Difference& change, const Use& use
       if (source.symbols.contains(symbol) && copied.contains(symbol)) return copied.at(symbol);
     }
   }
-  if (file.kind == UserSource::Kind::other && use.names.is_copied_by_bindings && !use.names.is_field) {
+  if (file.kind == UserSource::Kind::bindings && use.names.is_copied_by_bindings && !use.names.is_field) {
     for (const std::string& name : use.names.any_of) {
       if (file.names.contains(name) && is_distinctive_name(name)) return file.names.at(name);
     }
@@ -206,6 +206,8 @@ std::optional<int> UsedBy::line_of_names(const NameUse& use, const UserSource& f
 
 bool UsedBy::is_the_releases(const NameUse& use, const UserSource& file) const {
   const SourceNames& names = comparison_.source_names;
+  if (!use.outermost_scope.empty() && !names.sees_any(file, names.with_aliases({use.outermost_scope})))
+    return false;
   if (use.is_field) return names.uses_field(file, use.any_of[0], names.with_aliases(use.context));
   if (!use.context.empty()) return names.sees_any(file, names.with_aliases(use.context));
   // Libraries export stray symbols with everyday names, which no header declares.

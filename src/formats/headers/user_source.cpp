@@ -14,9 +14,12 @@ bool is_cmake_name(std::string_view name) {
   return name.ends_with("CMakeLists.txt") || name.ends_with(".cmake");
 }
 
-bool is_in_other_language(std::string_view name) {
-  static const Strings patterns = interface_data().texts("other-languages");
-  return any_wildcard_match(patterns, lower(fs::path(name).filename().native()));
+bool is_name_in(std::string_view list, std::string_view path) {
+  return any_wildcard_match(interface_data().texts(list), lower(fs::path(path).filename().native()));
+}
+
+bool is_in_other_language(std::string_view path) {
+  return is_name_in("bindings", path) || is_name_in("build-files", path);
 }
 
 bool is_path_char(char c) { return is_identifier_char(c) || has("./+-", {&c, 1}); }
@@ -90,10 +93,12 @@ bool is_source_name(std::string_view name) {
 UserSource read_user_source(const std::string& path, std::string_view text) {
   UserSource source{.path = path, .is_header = !is_compiled(source_kind(path))};
   if (is_cmake_name(path)) {
-    source = {.path = path, .kind = UserSource::Kind::cmake};
+    source = {.path = path, .kind = UserSource::Kind::build_file};
     read_cmake_source(text, source);
   } else if (is_in_other_language(path)) {
-    source = {.path = path, .kind = UserSource::Kind::other};
+    source = {
+        .path = path,
+        .kind = is_name_in("bindings", path) ? UserSource::Kind::bindings : UserSource::Kind::build_file};
     int number = 0;
     for (const std::string_view line : split(text, '\n')) note_words(line, ++number, source);
   } else {

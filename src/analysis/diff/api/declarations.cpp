@@ -89,6 +89,7 @@ class ApiWeigher {
       for (const std::string& operand : found.operands) append(use.any_of, type_users_.of(operand).types);
     } else if (has(name, "::")) {
       use.context = {std::string(last_name_part(name.substr(0, name.rfind("::"))))};
+      use.outermost_scope = before(name, "::");
     } else if ((found.harm == Harm::other_layout || found.harm == Harm::other_body) && !found.type.empty()) {
       append(use.any_of, type_users_.of(found.type).types);
     }

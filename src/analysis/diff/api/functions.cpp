@@ -81,7 +81,8 @@ std::optional<ApiChange> compare_function(const ApiSides& sides, const Declarati
     if (now->is_unsure) return std::nullopt;
     if (now->is_tag()) continue;
     const CallFit call = fit_of_call(sides.types, was, *now);
-    if (closest && call.fit >= best.fit) continue;
+    const bool is_its_successor = call.fit == best.fit && now->parameters == was.parameters;
+    if (closest && call.fit >= best.fit && !is_its_successor) continue;
     closest = now.declaration;
     best = call;
   }
