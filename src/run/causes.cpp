@@ -233,13 +233,6 @@ Cause joined(const Causes& causes) {
 
 }  // namespace
 
-std::string shown_path(const Scene& scene, const std::string& path) {
-  for (const Installed* installed : scene.installed()) {
-    if (const auto inside = installed->path_in_tree(path)) return shown(*inside);
-  }
-  return printable(path);
-}
-
 std::string host_obstacle(const Scene& scene, const Trace& trace) {
   const std::string system = scene.host.root.empty() ? "this machine" : printable(scene.host.root.native());
   const auto is_hosts = [&](const std::string& name) {

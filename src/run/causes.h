@@ -15,9 +15,6 @@ struct Cause {
   bool is_proof = false;
 };
 
-// A path as it is in its tree, since the work folder's name differs from run to run.
-std::string shown_path(const Scene& scene, const std::string& path);
-
 // Why the machine could not run it, whatever the input is like. Empty if nothing says so.
 std::string host_obstacle(const Scene& scene, const Trace& trace);
 

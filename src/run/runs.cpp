@@ -3,8 +3,6 @@
 // fault.
 #include "run/runs.h"
 
-#include <unistd.h>
-
 #include <mutex>
 
 #include "base/containers.h"
@@ -12,9 +10,7 @@
 #include "base/listing.h"
 #include "base/log.h"
 #include "base/parallel.h"
-#include "model/facts/rocm_libraries.h"
 #include "model/gpu/gemm.h"
-#include "model/tree/resolve.h"
 #include "run/causes.h"
 #include "run/first_calls.h"
 
@@ -60,30 +56,6 @@ std::string where_it_was(const Scene& scene, const Trace& trace) {
                      join(frames, "\n"));
 }
 
-void prepend_to_variable(Strings& environment, const std::string& name, Strings folders) {
-  if (folders.empty()) return;
-  const auto is_it = [&](const std::string& variable) { return before(variable, "=") == name; };
-  if (const std::string* old = first_where(environment, is_it)) append(folders, words(after(*old, "="), ":"));
-  std::erase_if(environment, is_it);
-  environment.push_back(name + "=" + join(folders, ":"));
-}
-
-// Not the folders of the compiler and of bundled system libraries, which would displace the machine's.
-Strings library_folders(const Installed& installed) {
-  Strings folders;
-  for (const auto& [path, entry] : installed.tree.notable()) {
-    const bool is_at_top = path.parent().is_root() || path.parent().str() == "lib";
-    if (library_of(path, entry) && (is_at_top || is_rocm_library(path, entry)) &&
-        !has(path.str(), "rocm_sysdeps/"))
-      add_once(folders, (installed.folder / path.str()).parent_path().native());
-  }
-  return folders;
-}
-
-bool is_python_folder(const Tree& tree) {
-  return any_of(tree.children({}), [](const TreePath& path) { return path.str().ends_with(".dist-info"); });
-}
-
 class Runner {
  public:
   Runner(const Scene& scene, Strings environment) : scene_(scene), environment_(std::move(environment)) {
@@ -95,7 +67,7 @@ class Runner {
 
   void run(RunJob& job) {
     if (job.rule->command.empty()) return call_libraries(job);
-    const Launch launch = launch_of(*job.rule, job.target);
+    const Launch launch = launch_of_command(scene_, *job.rule, job.target, environment_);
     const Trace& trace = job.traces.emplace_back(run_on_phantom(launch, scene_.host, scene_.scratch));
     const std::string program = fs::path(job.rule->command[0]).filename();
     conclude(job, {job.rule->name(), job.target, {}, trace.parts[0].kernels}, program, trace,
@@ -104,47 +76,11 @@ class Runner {
   }
 
  private:
-  Strings with_installed_rocm(Strings environment) const {
-    if (!scene_.rocm) return environment;
-    prepend_to_variable(environment, "LD_LIBRARY_PATH", library_folders(*scene_.rocm));
-    prepend_to_variable(environment, "PATH", {scene_.rocm->folder / "bin"});
-    environment.push_back("ROCM_PATH=" + scene_.rocm->folder.native());
-    return environment;
-  }
-
-  Launch launch_of(const RunRule& rule, const Target& target) const {
-    Launch launch{rule.command, with_installed_rocm(environment_), fs::absolute(rule.folder / "."), target,
-                  scene_.timeout};
-    std::string& program = launch.command[0];
-    const fs::path as_typed = launch.working_folder / program;
-    const bool is_typed_as_path =
-        (program.starts_with('.') || program.starts_with('/')) && fs::exists(as_typed);
-    if (const auto own = is_typed_as_path ? std::nullopt : program_in_tree(scene_.input.tree, program)) {
-      program = scene_.input.folder / own->str();
-    } else if (const auto installed = scene_.rocm && !has(program, "/")
-                                          ? program_in_tree(scene_.rocm->tree, program)
-                                          : std::nullopt) {
-      program = scene_.rocm->folder / installed->str();
-    } else {
-      program = has(program, "/") ? as_typed.lexically_normal().native() : find_program(program).value_or("");
-    }
-    if (!fs::is_regular_file(program) || access(program.c_str(), X_OK) != 0)
-      throw Error(
-          fmt::format("{} is not a program, in the input or on this machine", printable(rule.command[0])),
-          Error::Cause::input, rule.where);
-
-    if (is_python_folder(scene_.input.tree)) {
-      prepend_to_variable(launch.environment, "PYTHONPATH", {scene_.input.folder});
-    } else if (!scene_.input.path_in_tree(fs::canonical(program))) {
-      prepend_to_variable(launch.environment, "LD_LIBRARY_PATH", library_folders(scene_.input));
-    }
-    return launch;
-  }
-
   // The user's variables are left out, since these calls are a test of the input alone.
   Trace call(const CalledLibraries& group, const Target& target) const {
     const Launch launch{first_calls_command(group, hip_ ? &*hip_ : nullptr, scene_, target),
-                        with_installed_rocm({"PATH=/usr/bin:/bin"}), scene_.scratch, target, scene_.timeout};
+                        with_installed_rocm(scene_, {"PATH=/usr/bin:/bin"}), scene_.scratch, target,
+                        scene_.timeout};
     return run_on_phantom(launch, scene_.host, scene_.scratch);
   }
 
@@ -372,8 +308,9 @@ RunResults make_runs(const Scene& scene, const std::vector<RunRule>& rules, cons
   for (const RunJob& job : jobs) {
     append(results.table.cells, job.cells);
     for (const Finding& finding : job.findings) {
-      if (finding.subject.empty() || causes.insert({finding.target, finding.kind, finding.subject}).second)
-        results.checks.findings.push_back(finding);
+      const Strings cause{job.libraries.empty() ? finding.path : "", finding.target, finding.kind,
+                          finding.subject};
+      if (finding.subject.empty() || causes.insert(cause).second) results.checks.findings.push_back(finding);
     }
     const size_t made =
         count_where(job.cells, [](const RunCell& cell) { return cell.status != CheckState::skipped; });
@@ -387,19 +324,6 @@ RunResults make_runs(const Scene& scene, const std::vector<RunRule>& rules, cons
       [](const RunCell& a, const RunCell& b) { return place_of_title(a.name) < place_of_title(b.name); });
   results.table.notes = notes_on_gemm(scene, jobs);
   return results;
-}
-
-std::optional<TreePath> program_in_tree(const Tree& tree, const std::string& word) {
-  const auto is_program = [](const Resolution& real) {
-    return real.is_file() && (real.entry->mode & 0111) != 0;
-  };
-  for (const std::string& path : {word, "bin/" + word}) {
-    if (is_program(resolve(tree, {}, path))) return resolve(tree, {}, path, LastLink::keep).path;
-  }
-  for (const auto& [path, entry] : tree) {
-    if (path.name() == word && is_program(resolve(tree, path))) return path;
-  }
-  return std::nullopt;
 }
 
 }  // namespace rocroot

@@ -17,7 +17,4 @@ struct RunResults {
 // `environment` is that of the commands, before the input's folders are added to its paths.
 RunResults make_runs(const Scene& scene, const std::vector<RunRule>& rules, const Strings& environment);
 
-// The program of the tree that a command's first word names, by its path or by its name alone.
-std::optional<TreePath> program_in_tree(const Tree& tree, const std::string& word);
-
 }  // namespace rocroot

@@ -123,6 +123,8 @@ TEST_CASE("a runtime that the phantom cannot start is not blamed") {
   REQUIRE_EXIT(optional, 0);
   CHECK(run_cells(optional) == Strings{"HIP gfx90a skipped"});
   CHECK_HAS(box.sh("rocroot build recipe.yaml"), "Not checked");
+  CHECK_HAS(box.build("targets: gfx90a\nrequire: {runs: [{libraries: libhip.so}]}").err,
+            "matches no library");
 }
 
 TEST_CASE("--host gives a run and its children the libraries of another system") {

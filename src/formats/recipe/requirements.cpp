@@ -192,11 +192,20 @@ class RequireParser {
       const Yaml& listed = item.at(item.find("command") ? "command" : "libraries");
       if (listed.texts().empty()) listed.fail("this lists nothing");
       (item.find("command") ? rule.command : rule.libraries) = listed.texts();
+      for (const Yaml* pattern : items_of(item, "libraries")) check_library_has_calls(*pattern);
       rule.is_optional = flag_of(item, "if-possible", false);
     } else if (item.kind != Yaml::Kind::scalar || item.text() != "libraries") {
       item.fail("expected 'libraries', or a map such as {command: [llama-bench, -m, tiny.gguf]}");
     }
     result_.runs.push_back(std::move(rule));
+  }
+
+  static void check_library_has_calls(const Yaml& pattern) {
+    Strings known;
+    for (const Yaml& name : embedded_yaml("first-calls.yaml").at("libraries").keys)
+      known.push_back(name.text());
+    if (!any_of(known, [&](const std::string& name) { return wildcard_match(pattern.text(), name); }))
+      pattern.fail("this matches no library whose first calls are known: " + join(known));
   }
 
   static Strings flags_of(const Yaml& item) {
