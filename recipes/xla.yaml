@@ -19,5 +19,12 @@ require:
   builtins:
     - any-of: [__builtin_amdgcn_global_load_b128, __builtin_amdgcn_av_load_b128]
       emits: {"gfx9*": global_load_dwordx4, gfx1030: global_load_dwordx4, "gfx1[12]*": global_load_b128}
+  # The rule above names one builtin that XLA needs. This finds whichever goes missing next, in XLA or in a
+  # dependency such as MORI. Build once with the pinned release, and then run in XLA's checkout:
+  #   bazel aquery --config=rocm 'mnemonic(CppCompile, deps(TARGET))' --output=jsonproto |
+  #     python3 build_tools/lint/generate_compile_commands.py
+  # projects:
+  #   - commands: ../xla/compile_commands.json
+  #     exclude: ["external/llvm-project/**"]
 outputs:
   xla: {archive: tar.zst, archive-manifest: false}

@@ -43,11 +43,11 @@ TEST_CASE("directives are read outside comments and raw strings") {
 #if defined(__has_include) && __has_include("maybe.h")
 #include \
   "c.h"
-#define CALL(x) x
+#define CALL(x) __has_include(<tbb.h>)
 #define SUM (1 + 2)
 )text");
   CHECK(found.includes == Strings{"a//b.h", "c.h"});
-  CHECK(found.other_searches == Strings{"maybe.h"});
+  CHECK(found.other_searches == Strings{"maybe.h", "tbb.h"});
   CHECK(found.possible_constants == std::set<std::string>{"SUM"});
   CHECK_FALSE(found.has_hidden_search);
   for (const char* text : {"#include NAME", "#if __has_include(NAME)", "#define HAS __has_include"})

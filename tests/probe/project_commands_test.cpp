@@ -43,7 +43,8 @@ TEST_CASE("the release takes the place of the old ROCm in each command") {
        "clang hip: -iquote ."},
       {"clang++ -Xclang -include-pch -Xclang p.pch -Xclang -include -Xclang p.h -D N=1 a.hip",
        "clang hip: -Xclang -include -Xclang p.h -D N=1"},
-      {"g++ -I/opt/rocm/include -Wall -MT x -MF y -o a.o -c a.cpp", "g++ c++: -include /dev/null -I <release>/include -Wall"},
+      {"g++ -I/opt/rocm/include -Wall -MT x -MF y -o a.o -c a.cpp",
+       "g++ c++: -include /dev/null -I <release>/include -Wall"},
       {"gcc -include p.h a.c", "gcc c: -include /dev/null -include p.h -isystem <release>/include"},
       {"clang++-15 -isystem /usr/lib/llvm-15/lib/clang/15.0.6/include/.. -O1 a.hip", "clang hip: -O1"},
       {"amdclang++ -I/opt/rocm/include -Wno-shadow a.cpp", "clang c++: -I <release>/include -Wno-shadow"},
@@ -54,7 +55,8 @@ TEST_CASE("the release takes the place of the old ROCm in each command") {
        "clang hip: -I <release>/include -I /s/hipace-24.02-k3v5xq2mzt7c4wz6hbn2d5yqfaoe7u4r/include"},
       {"clang++ -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target -march=gfx906 a.cpp",
        "clang c++: -fopenmp"},
-      {"cd . && g++ @unwritten.modmap -O1 -c a.cpp", "g++ c++: -include /dev/null -O1 -isystem <release>/include"},
+      {"cd . && g++ @unwritten.modmap -O1 -c a.cpp",
+       "g++ c++: -include /dev/null -O1 -isystem <release>/include"},
       {"cmake -E copy b.cpp a.cpp", "passed over"},
       {"clang-scan-deps -format=p1689 -- clang++ -c a.cpp", "passed over"},
       {"hipcc -o app @unwritten.rsp a.o", "passed over"},
@@ -82,6 +84,13 @@ TEST_CASE("arguments and response files and relative paths are read") {
   CHECK(database.commands[0].arguments == Strings{"cc", "-Imy inc", "-DB", "-DC=a b"});
   CHECK(database.commands[0].file.lexically_normal() == box / "b/a.hip");
   CHECK(database.inputs.size() == 3);
+}
+
+TEST_CASE("an entry with a null file is about the source in its command") {
+  const Sandbox box;
+  box.write("compile_commands.json",
+            R"([{"directory": ".", "file": null, "command": "cc -MF a.d -c a.cpp -o a.o"}])");
+  CHECK(read_compile_database(box / "").commands.at(0).file.filename() == "a.cpp");
 }
 
 TEST_CASE("a command is split as the shell splits it") {

@@ -12,6 +12,14 @@ constexpr uint64_t largest_database = uint64_t{1} << 30;
 constexpr size_t deepest_response_file = 8;
 constexpr size_t most_arguments = 100'000;
 
+// XLA's extractor writes null for the file, unless its name ends in .cc.
+std::string source_among(const Strings& arguments) {
+  const std::string* source = first_where(arguments, [](const std::string& word) {
+    return !word.starts_with('-') && is_compiled(source_kind(word));
+  });
+  return source ? *source : "";
+}
+
 class DatabaseReader {
  public:
   explicit DatabaseReader(const fs::path& file) : file_(fs::absolute(file)) {}
@@ -21,7 +29,8 @@ class DatabaseReader {
     size_t count = 0;
     document.root().for_each_item([&](JsonValue entry) {
       ++count;
-      CompileCommand command = with_context(fmt::format("entry {}", count), [&] { return read_entry(entry); });
+      CompileCommand command =
+          with_context(fmt::format("entry {}", count), [&] { return read_entry(entry); });
       // Ninja lists its phony steps too, with an empty command.
       if (!command.arguments.empty()) database_.commands.push_back(std::move(command));
     });
@@ -40,7 +49,6 @@ class DatabaseReader {
   CompileCommand read_entry(JsonValue entry) {
     CompileCommand command;
     command.directory = (file_.parent_path() / entry.at("directory").string()).lexically_normal();
-    command.file = command.directory / entry.at("file").string();
     Strings written;
     if (const auto arguments = entry.find("arguments")) {
       read_json(*arguments, written);
@@ -49,6 +57,8 @@ class DatabaseReader {
     } else {
       fail("it has neither a 'command' nor 'arguments'");
     }
+    const JsonValue file = entry.at("file");
+    command.file = command.directory / (file.is_null() ? source_among(written) : std::string(file.string()));
     add_arguments(written, command, 0);
     return command;
   }
@@ -65,9 +75,11 @@ class DatabaseReader {
       }
       const fs::path response_file = command.directory / argument.substr(1);
       if (!fs::is_regular_file(response_file)) {
-        // CMake writes a file's map of C++ modules during the build. Ninja lists links too, which do not matter.
+        // CMake writes a file's map of C++ modules during the build. Ninja lists links too, which do not
+        // matter.
         database_.inputs.try_emplace(response_file, fingerprint(response_file));
-        if (argument.ends_with(".modmap") || source_kind(command.file.native()) == SourceKind::other) continue;
+        if (argument.ends_with(".modmap") || source_kind(command.file.native()) == SourceKind::other)
+          continue;
         fail_with_hint(fmt::format("the response file {} does not exist", printable(response_file.native())),
                        "run the build step that writes it; Ninja keeps its own with -d keeprsp");
       }

@@ -118,8 +118,8 @@ void note_searches(const TokenLine& line, Directives& directives) {
     const bool is_only_tested = line.at(i - 1) == "defined" || line.at(i - 2) == "defined";
     if (!is_search_operator(line.at(i)) || is_only_tested) continue;
     note_search(line.at(i + 2), directives.other_searches, directives);
-    // A macro searches from the file in which it is used.
-    if (name == "define") directives.has_hidden_search = true;
+    // A quoted name in a macro is looked for beside the file that uses the macro.
+    if (name == "define" && line.at(i + 2).starts_with('"')) directives.has_hidden_search = true;
   }
 }
 

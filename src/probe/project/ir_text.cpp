@@ -115,7 +115,7 @@ class IrReader {
       // Its alignment is the most padding that can come before it.
       variable.shared_memory = take_type(rest).value_or(TypeLayout()).size +
                                parse_number(leading_identifier(after(rest, "align "))).value_or(0);
-    } else if (rest.starts_with("external ")) {
+    } else if (rest.starts_with("external ") || has(rest, "addrspace(3) @")) {
       survey_.has_doubtful_code = true;
     }
   }

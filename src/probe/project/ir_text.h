@@ -22,7 +22,8 @@ struct LoneInstruction {
 struct IrSurvey {
   // The distinct inline assembly, intrinsic calls and atomic operations.
   std::set<LoneInstruction> instructions;
-  // It has a symbol with no definition, an array of variable size, or a cast between two segments of memory.
+  // It has a symbol with no definition, an array of variable size, or an address in one segment of memory
+  // where only another may be allowed.
   bool has_doubtful_code = false;
   // Upper bounds, in bytes, for any one kernel with all that it calls.
   uint64_t shared_memory = 0;
