@@ -15,11 +15,11 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
+# CMake accepts only an LLVM of the very version that is asked for. One before 19 cannot demangle the names that
+# today's clang gives to kernels.
+set(ROCROOT_LLVM_VERSION 19.1 CACHE STRING "The LLVM to link: 19.1 or a later one")
 # Debian keeps each LLVM in a folder of its own, where CMake does not look.
 file(GLOB llvm_prefixes /usr/lib/llvm-*)
-find_package(LLVM REQUIRED CONFIG HINTS ${llvm_prefixes})
-if(LLVM_VERSION_MAJOR LESS 14)
-  message(FATAL_ERROR "rocroot needs LLVM 14 or later, and found ${LLVM_PACKAGE_VERSION}; set LLVM_DIR")
-endif()
+find_package(LLVM ${ROCROOT_LLVM_VERSION} REQUIRED CONFIG HINTS ${llvm_prefixes})
 # Static components, since loading all of libLLVM would take longer than most commands.
 llvm_map_components_to_libnames(llvm_libraries object)

@@ -39,7 +39,8 @@ endforeach()
 set(ROCROOT_FOLDER_USES "${declared_uses}" PARENT_SCOPE)
 
 target_link_libraries(rocroot_base PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::isal PkgConfig::zstd PkgConfig::yaml
-                                           nlohmann_json::nlohmann_json simdjson::simdjson)
+                                           nlohmann_json::nlohmann_json simdjson::simdjson LLVMDemangle)
+target_include_directories(rocroot_base SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(rocroot_formats PRIVATE LibArchive::LibArchive LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::deflate PkgConfig::isal
                                               PkgConfig::zstd ${llvm_libraries})
 target_include_directories(rocroot_formats SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${MSGPACK_INCLUDE_DIR})

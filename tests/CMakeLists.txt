@@ -1,5 +1,5 @@
 if(ROCROOT_FUZZERS)
-  foreach(name archive bundle elf kpack manifest recipe slim text)
+  foreach(name archive bundle elf kernels kpack manifest recipe slim text)
     add_executable(fuzz-${name} fuzz/main.cpp fuzz/targets.cpp)
     target_compile_definitions(fuzz-${name} PRIVATE FUZZ_TARGET="${name}")
     target_include_directories(fuzz-${name} PRIVATE .)

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -131,6 +132,39 @@ struct OutputPipes {
   }
 };
 
+// A message is its length and then its bytes. This returns false if the other side is gone.
+bool send_message(int socket, std::string_view message) {
+  const uint64_t size = message.size();
+  for (std::string_view rest :
+       {std::string_view(reinterpret_cast<const char*>(&size), sizeof size), message}) {
+    while (!rest.empty()) {
+      check_interrupt();
+      const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno != EINTR) return false;
+      if (sent > 0) rest.remove_prefix(sent);
+    }
+  }
+  return true;
+}
+
+bool receive_bytes(int socket, std::span<char> room) {
+  while (!room.empty()) {
+    check_interrupt();
+    const ssize_t received = recv(socket, room.data(), room.size(), MSG_WAITALL);
+    if (received == 0 || (received < 0 && errno != EINTR)) return false;
+    if (received > 0) room = room.subspan(received);
+  }
+  return true;
+}
+
+std::optional<std::string> receive_message(int socket) {
+  uint64_t size = 0;
+  if (!receive_bytes(socket, {reinterpret_cast<char*>(&size), sizeof size})) return std::nullopt;
+  std::string message(size, '\0');
+  if (!receive_bytes(socket, message)) return std::nullopt;
+  return message;
+}
+
 }  // namespace
 
 std::string ProcessResult::ending() const {
@@ -191,6 +225,31 @@ ProcessResult run_process(const ProcessRequest& request) {
     result.out.clear();
   }
   return result;
+}
+
+Helper::Helper(const Strings& argv) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_errno("create", "a socket");
+  Descriptor ours(ends[0]);
+  const Descriptor theirs(ends[1]);
+  const File nowhere("/dev/null", O_WRONLY);
+  child_ = spawn({.argv = argv, .environment = inherited_environment()},
+                 {theirs.value, nowhere.descriptor(), nowhere.descriptor()}, 0);
+  socket_ = std::exchange(ours.value, -1);
+}
+
+Helper::~Helper() {
+  close(socket_);
+  kill(child_, SIGKILL);
+  waitpid(child_, nullptr, 0);
+}
+
+std::optional<std::string> Helper::ask(std::string_view message) const {
+  return send_message(socket_, message) ? receive_message(socket_) : std::nullopt;
+}
+
+void answer_messages(const std::function<std::string(std::string_view)>& answer) {
+  while (const auto message = receive_message(STDIN_FILENO)) send_message(STDIN_FILENO, answer(*message));
 }
 
 Strings inherited_environment() {

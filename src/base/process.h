@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -35,6 +36,26 @@ struct ProcessResult {
 // or if this process dies. What it leaves running after a normal exit, such as a compiler cache's server,
 // is left alone and not waited for.
 ProcessResult run_process(const ProcessRequest& request);
+
+// A program that stays running and answers one message after another, on a socket that is its standard
+// input. What it prints is dropped.
+class Helper {
+ public:
+  explicit Helper(const Strings& argv);
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  ~Helper();
+
+  // Empty if it ended without an answer.
+  std::optional<std::string> ask(std::string_view message) const;
+
+ private:
+  int socket_ = -1;
+  int child_ = 0;
+};
+// The helper's side. It returns when no more is asked.
+void answer_messages(const std::function<std::string(std::string_view)>& answer);
+
 // Ours, without the variable that holds the mirrors' credentials.
 Strings inherited_environment();
 // The name itself if it holds a slash, else the first match on PATH.

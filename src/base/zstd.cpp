@@ -47,6 +47,10 @@ std::string zstd_decompress(std::string_view bytes, size_t most) {
   return plain;
 }
 
+size_t zstd_decompress(std::string_view bytes, std::span<char> room) {
+  return zstd_checked(ZSTD_decompress(room.data(), room.size(), bytes.data(), bytes.size()));
+}
+
 size_t zstd_frame_size(std::string_view bytes) {
   return zstd_checked(ZSTD_findFrameCompressedSize(bytes.data(), bytes.size()));
 }

@@ -47,9 +47,10 @@ void refuse_to_overwrite_other_file(const fs::path& manifest) {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      init_command(),  fetch_command(),   build_command(), bundle_command(),     verify_command(),
-      audit_command(), probe_command(),   run_command(),   diff_command(),       bump_command(),
-      why_command(),   explain_command(), cache_command(), completion_command(), manual_command()};
+      init_command(),    fetch_command(), build_command(),      bundle_command(),
+      verify_command(),  audit_command(), probe_command(),      run_command(),
+      kernels_command(), diff_command(),  bump_command(),       why_command(),
+      explain_command(), cache_command(), completion_command(), manual_command()};
   return all;
 }
 

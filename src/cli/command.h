@@ -58,6 +58,7 @@ Command verify_command();
 Command audit_command();
 Command probe_command();
 Command run_command();
+Command kernels_command();
 Command diff_command();
 Command bump_command();
 Command why_command();

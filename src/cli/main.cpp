@@ -11,6 +11,7 @@
 #include "base/url.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "formats/device/disassembler.h"
 #include "report/render.h"
 
 namespace rocroot {
@@ -73,6 +74,10 @@ int run_command_line(int argc, const char* const* argv) {
 }  // namespace rocroot
 
 int main(int argc, char** argv) {
+  if (argc == 4 && argv[1] == rocroot::disassembler_argument) {
+    rocroot::serve_disassembler(argv[2], argv[3]);
+    return 0;
+  }
   rocroot::occupy_standard_streams();
   rocroot::catch_interrupts();
   rocroot::log_to_stderr();

@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "commands/stages/examine.h"
 #include "commands/stages/input.h"
+#include "commands/stages/instructions.h"
 #include "commands/stages/probing.h"
 #include "formats/manifest/baseline.h"
 #include "formats/recipe/requirements.h"
@@ -66,10 +67,12 @@ AuditResult audit_tree_input(Input& input, const AuditRequest& request, const Ru
   policy.unjudged_waivers = manifest.waivers;
   policy.why_unjudged = "a sysroot's waivers are judged by its build";
 
-  AuditResult result{.verdict = judge({audited, skipped_probes(manifest.require, runs_nothing)}, policy),
-                     .release = {manifest.toolchain, manifest.targets},
-                     .probes = {manifest.probes, manifest.kernels},
-                     .device_code = device_rows_in_use(analysis)};
+  const Examination on_instructions{check_instructions(manifest.require, manifest.tree)};
+  AuditResult result{
+      .verdict = judge({audited, on_instructions, skipped_probes(manifest.require, runs_nothing)}, policy),
+      .release = {manifest.toolchain, manifest.targets},
+      .probes = {manifest.probes, manifest.kernels},
+      .device_code = device_rows_in_use(analysis)};
   add_host_needs(result.release, analysis);
   return result;
 }
@@ -88,6 +91,8 @@ AuditResult audit_recipe_input(Input& input, const AuditRequest& request, Policy
       cut_outputs(recipe, prepared.whole, chosen_outputs(recipe), input.staging(), {}, Slimming::skipped);
   Examined examined =
       examine_recipe(recipe, prepared, outputs, {.demands_targets = !request.targets.empty()});
+  append(examined.examinations,
+         check_instructions(recipe, prepared.whole.tree, outputs, ReleaseLlvm::must_not_run));
   examined.examinations.push_back(skipped_probes(recipe.require, runs_nothing));
   for (const OutputSpec& output : recipe.outputs)
     examined.examinations.push_back(skipped_probes(output.require, runs_nothing));

@@ -7,6 +7,7 @@
 #include "commands/stages/compare.h"
 #include "commands/stages/input.h"
 #include "commands/stages/interface.h"
+#include "commands/stages/kernel_changes.h"
 #include "commands/stages/project_code.h"
 #include "commands/stages/project_links.h"
 #include "commands/stages/project_upgrade.h"
@@ -113,12 +114,15 @@ BumpResult try_bump(const BumpRequest& request, const Recipe& old, const RunOpti
     append(diff.results.findings,
            find_link_errors(rule, scope.users.sources, before.tree, trial.whole.tree, options));
   trial.examinations.push_back({diff.results});
+  std::optional<KernelChanges> kernels;
+  if (request.kernels) kernels = compare_compiled_kernels(old, before.tree, trial, options);
   BumpResult report{
       .verdict = judge_changes(diff.changes, scope, Failing::recipe_breaks, trial.examinations, trial.policy),
       .release = trial.release,
       .probes = trial.probes.tables,
       .runs = trial.runs.table,
       .changes = std::move(diff.changes),
+      .kernels = std::move(kernels),
       .not_compared = std::move(diff.not_compared),
       .edits = reported_edits(trial.whole, trial.outputs)};
 
@@ -147,6 +151,7 @@ CommandResult run_bump(const BumpRequest& request, const RunOptions& options) {
   if (request.version.empty() == request.urls.empty()) fail("give either --to VERSION or --url URL");
   const Recipe old = open_recipe(request.recipe, options.set);
   if (old.sources.empty()) fail("this recipe has no source, so there is nothing to bump");
+  if (request.kernels) check_has_kernels_to_compile(old);
   if (request.version != "latest") return try_bump(request, old, options);
 
   const auto [pattern, pinned] = versioned_source(old, options);

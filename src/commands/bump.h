@@ -13,6 +13,7 @@ struct BumpRequest {
   Strings hashes;  // the same, if they are known
   fs::path against;
   bool write = false;
+  bool kernels = false;
 };
 
 // A BumpResult, or only a note if the recipe already pins the latest release.

@@ -8,6 +8,7 @@
 #include "commands/stages/compare.h"
 #include "commands/stages/input.h"
 #include "commands/stages/interface.h"
+#include "commands/stages/kernel_changes.h"
 #include "formats/manifest/baseline.h"
 #include "formats/recipe/waivers.h"
 #include "probe/builtins/builtins.h"
@@ -107,6 +108,11 @@ DiffResult run_diff(const DiffRequest& request, const RunOptions& options) {
   } else {
     results.coverage.push_back(
         {.check = Check::builtin, .left_out = "--builtins compares the compilers' builtins and GPUs"});
+  }
+  if (request.kernels) {
+    const KernelComparison kernels = compare_built_kernels(before.tree, after.tree, scope.targets);
+    report.kernels = kernels.changes;
+    results.add(kernels.results);
   }
 
   if (!options.manifest.empty()) write_manifest(options.manifest, manifest_json(fresh.manifest()));

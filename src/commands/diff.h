@@ -14,6 +14,7 @@ struct DiffRequest {
   bool builtins = false;
   fs::path baseline;
   fs::path waivers;
+  bool kernels = false;
 };
 
 DiffResult run_diff(const DiffRequest& request, const RunOptions& options);

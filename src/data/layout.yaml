@@ -21,6 +21,7 @@ clang:
   - bin/clang
   - bin/clang-[0-9]*
   - lib/llvm-*/bin/clang
+llvm-library: [lib/llvm/lib/libLLVM*.so*, llvm/lib/libLLVM*.so*, lib/libLLVM*.so*, lib/llvm-*/lib/libLLVM*.so*]
 clang-resource-dirs:
   - lib/llvm/lib/clang/[0-9]*
   - llvm/lib/clang/[0-9]*
@@ -57,3 +58,6 @@ may-be-empty: [bin]
 
 # Most of a release's files. They are never binaries or scripts, so an audit need not open them.
 never-inspected: [.h, .hpp, .inc, .inl, .ipp, .cpp, .td, .def, .dat, .yaml, .txt, .md, .html]
+
+# Files that may be a code object, a bundle of them, or a compiled source that holds such a bundle.
+loose-gpu-code: ["*.co", "*.hsaco", "*.hipfb", "*.o", "*.out", "*.elf"]

@@ -50,19 +50,19 @@ Strings to_code_object(const fs::path& output) {
 
 std::vector<KernelUsage> read_figures(const std::string& code_object, std::string_view messages,
                                       const Target& target) {
-  const std::vector<KernelMetadata> metadata =
+  const CodeObject object =
       with_context("cannot read the compiler's output; is one of the flags changing it?",
-                   [&] { return read_kernel_metadata(code_object); });
+                   [&] { return read_code_object(code_object, target); });
   const auto waves = occupancies(messages);
   std::vector<KernelUsage> kernels;
-  for (const KernelMetadata& kernel : metadata) {
-    KernelUsage usage{.kernel = kernel.name,
+  for (const CodeObjectKernel& kernel : object.kernels) {
+    KernelUsage usage{.kernel = std::string(kernel.symbol),
                       .target = target,
-                      .vgpr = kernel.vgpr_count,
-                      .sgpr = kernel.sgpr_count,
-                      .scratch = kernel.scratch_bytes,
-                      .lds = kernel.lds_bytes,
-                      .spills = kernel.vgpr_spill_count + kernel.sgpr_spill_count};
+                      .vgpr = kernel.resources.vgpr,
+                      .sgpr = kernel.resources.sgpr,
+                      .scratch = kernel.resources.scratch,
+                      .lds = kernel.resources.lds,
+                      .spills = kernel.resources.spills};
     if (const uint64_t* occupancy = lookup(waves, usage.kernel)) usage.occupancy = *occupancy;
     kernels.push_back(usage);
   }

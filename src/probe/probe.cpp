@@ -91,12 +91,8 @@ class ProbeRun {
            .if_none = is_complete ? "the sources define no kernel" : "no source with a kernel compiles",
            .was_asked_for = is_complete});
     if (now.file.empty() || !is_complete) return;
-    if (updates_records_) {
-      check_records_file(now.file);
-      results_.records.push_back(now);
-    } else {
-      append(results_.checks.findings, judge_records(now, rule));
-    }
+    append(results_.checks.findings, judge_records(now, rule, updates_records_));
+    if (updates_records_) results_.records.push_back(now);
   }
 
   void check_driver(const NameRule& rule, const Targets& targets) {

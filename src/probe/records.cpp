@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "model/kernels/changes.h"
 
 namespace rocroot {
 namespace {
@@ -40,52 +41,9 @@ bool is_covered_by(const RecordsUpdate& update, const KernelUsage& kernel) {
   return has_source && contains(update.targets, kernel.target);
 }
 
-// "vgpr 32 -> 40, occupancy 8 -> 7", or nothing. A figure that was not recorded has not changed.
-std::string changed_figures(const KernelUsage& recorded, const KernelUsage& now) {
-  Strings changes;
-  for (const KernelFigure& before : recorded.figures()) {
-    for (const KernelFigure& figure : now.figures()) {
-      if (figure.name == before.name && figure.value != before.value)
-        changes.push_back(fmt::format("{} {} -> {}", figure.name, before.value, figure.value));
-    }
-  }
-  return join(changes);
-}
-
-struct ChangedKernel {
-  const KernelUsage* now;
-  std::string text;  // "vgpr 32 -> 40 in tile on gfx90a"
-};
-
-struct RecordsComparison {
-  std::vector<ChangedKernel> changed;
-  Strings added_or_gone;
-};
-
-RecordsComparison compare_records(const Records& records, const RecordsUpdate& now) {
-  std::vector<KernelUsage> all = records.kernels;
-  append(all, now.kernels);
-  const auto names = short_kernel_names(all);
-  const auto describe = [&](const KernelUsage& kernel) {
-    return fmt::format("{} on {}", names.at(kernel.kernel), kernel.target);
-  };
-
-  std::map<KernelKey, const KernelUsage*> unmatched;
-  for (const KernelUsage& kernel : records.kernels) {
-    if (is_covered_by(now, kernel)) unmatched[key_of(kernel)] = &kernel;
-  }
-  RecordsComparison comparison;
-  for (const KernelUsage& kernel : now.kernels) {
-    const auto recorded = unmatched.extract(key_of(kernel));
-    if (!recorded) {
-      comparison.added_or_gone.push_back(describe(kernel) + " is new");
-    } else if (const std::string changes = changed_figures(*recorded.mapped(), kernel); !changes.empty()) {
-      comparison.changed.push_back({&kernel, changes + " in " + describe(kernel)});
-    }
-  }
-  for (const auto& [key, kernel] : unmatched)
-    comparison.added_or_gone.push_back(describe(*kernel) + " is gone");
-  return comparison;
+std::vector<KernelUsage> covered_by(const RecordsUpdate& update, std::vector<KernelUsage> kernels) {
+  std::erase_if(kernels, [&](const KernelUsage& kernel) { return !is_covered_by(update, kernel); });
+  return kernels;
 }
 
 Finding records_finding(const RecordsUpdate& now, const std::string& kind, const std::string& message,
@@ -97,48 +55,106 @@ Finding records_finding(const RecordsUpdate& now, const std::string& kind, const
           .kind = kind};
 }
 
-Finding stale_finding(const Records& records, const RecordsUpdate& now,
-                      const std::vector<ChangedKernel>& changed) {
-  constexpr size_t most_listed = 10;
-  std::string figures = "no figure differs";
-  if (!changed.empty())
-    figures = fmt::format("{}; {} of {} kernels differ", changed[0].text, changed.size(), now.kernels.size());
-  const std::string message =
-      fmt::format("{}; {} was made by another compiler (clang {}, {:.8}; this is {}, {:.8})", figures,
-                  now.file.filename().native(), records.compiler.version, records.compiler.digest,
-                  now.compiler.version, now.compiler.digest);
-  Finding finding =
-      records_finding(now, "stale", message, "review the new figures, then run with --update-records");
-  Strings others;
-  for (size_t i = 1; i < std::min(changed.size(), most_listed); ++i) others.push_back(changed[i].text);
-  finding.detail = join(others, "\n");
-  return finding;
-}
+class RecordsComparison {
+ public:
+  RecordsComparison(const Records& records, const RecordsUpdate& now)
+      : now_(now),
+        recorded_(as_gpu_code(covered_by(now, records.kernels))),
+        measured_(as_gpu_code(now.kernels)),
+        matches_(match_kernels(recorded_, measured_)) {
+    std::vector<KernelUsage> all = records.kernels;
+    append(all, now.kernels);
+    names_ = short_kernel_names(all);
+    std::stable_sort(matches_.pairs.begin(), matches_.pairs.end(),
+                     [](const KernelPair& a, const KernelPair& b) { return cost_of(a) > cost_of(b); });
+  }
 
-Findings findings_on_records(const RecordsUpdate& now) {
+  // One finding for all that differs. It shows the changes that cost speed or, if there are none, a few
+  // others.
+  Finding as_one(const std::string& kind, const std::string& message, const std::string& hint) const {
+    constexpr size_t most_costly = 10;
+    constexpr size_t most_harmless = 3;
+    const KernelChanges changes = sum_up(matches_);
+    Strings lines = worse_kernel_lines(changes.worse, most_costly);
+    for (const KernelPair& pair : matches_.pairs) {
+      if (changes.worse.empty() && lines.size() < most_harmless && !figure_changes(pair).empty())
+        lines.push_back(describe_change(pair));
+    }
+    Finding finding = records_finding(
+        now_, kind, fmt::format("{}; {}", lines.empty() ? "no figure differs" : lines[0], message), hint);
+    if (!lines.empty()) lines.erase(lines.begin());
+    lines.push_back(describe(changes));
+    finding.detail = join(lines, "\n");
+    return finding;
+  }
+
+  bool has_changed_figures() const {
+    return any_of(matches_.pairs, [](const KernelPair& pair) { return !figure_changes(pair).empty(); });
+  }
+
+  // A finding for each kernel that differs, and one for those that the records do not have as they are named.
+  Findings one_by_one() const {
+    Findings findings;
+    Strings unrecorded;
+    for (const PlacedKernel& kernel : matches_.added) unrecorded.push_back(place_of(kernel) + " is new");
+    for (const PlacedKernel& kernel : matches_.gone) unrecorded.push_back(place_of(kernel) + " is gone");
+    for (const KernelPair& pair : matches_.pairs) {
+      const auto& [code, kernel] = pair.fresh;
+      if (*pair.old.kernel->symbol != *kernel->symbol || pair.old.code->file != code->file ||
+          pair.old.code->target != code->target)
+        unrecorded.push_back(fmt::format("{} was {}", place_of(pair.fresh), place_of(pair.old)));
+      if (figure_changes(pair).empty()) continue;
+      Finding& finding =
+          findings.emplace_back(records_finding(now_, "overrun", describe_change(pair),
+                                                "the compiler is the same, so a source or flag changed; if "
+                                                "that is meant, run with --update-records"));
+      finding.subject = *kernel->symbol;
+      finding.target = code->target;
+    }
+    if (!unrecorded.empty()) {
+      const std::string message =
+          fmt::format("since {} was written, {}", now_.file.filename().native(), join_some(unrecorded, 4));
+      findings.push_back(records_finding(now_, "unrecorded", message, "run with --update-records"));
+    }
+    return findings;
+  }
+
+ private:
+  std::string place_of(const PlacedKernel& placed) const {
+    return fmt::format("{} on {}", names_.at(*placed.kernel->symbol), placed.code->target);
+  }
+
+  std::string describe_change(const KernelPair& pair) const {
+    return fmt::format("{} in {}", describe(figure_changes(pair)), place_of(pair.fresh));
+  }
+
+  const RecordsUpdate& now_;
+  std::vector<GpuCode> recorded_;
+  std::vector<GpuCode> measured_;
+  KernelMatches matches_;  // the costliest change first
+  std::map<std::string, std::string> names_;
+};
+
+Findings findings_on_records(const RecordsUpdate& now, bool is_rewriting) {
   const std::string file = now.file.filename();
   const auto records = read_records(now.file);
+  if (!records && is_rewriting) return {};
   if (!records)
     return {records_finding(now, "unrecorded", file + " does not exist", "write it with --update-records")};
-  const RecordsComparison comparison = compare_records(*records, now);
-  if (records->compiler.digest != now.compiler.digest)
-    return {stale_finding(*records, now, comparison.changed)};
 
-  Findings findings;
-  for (const ChangedKernel& kernel : comparison.changed) {
-    Finding finding = records_finding(
-        now, "overrun", kernel.text,
-        "the compiler is the same, so a source or flag changed; if that is meant, run with --update-records");
-    finding.subject = kernel.now->kernel;
-    finding.target = kernel.now->target;
-    findings.push_back(finding);
+  const RecordsComparison comparison(*records, now);
+  if (is_rewriting) {
+    if (!comparison.has_changed_figures()) return {};
+    Finding note =
+        comparison.as_one("rewritten", file + " gets the new figures", "review them before you commit it");
+    note.weight = Weight::note;
+    return {note};
   }
-  if (!comparison.added_or_gone.empty()) {
-    const std::string message =
-        fmt::format("since {} was written, {}", file, join_some(comparison.added_or_gone, 4));
-    findings.push_back(records_finding(now, "unrecorded", message, "run with --update-records"));
-  }
-  return findings;
+  if (records->compiler.digest == now.compiler.digest) return comparison.one_by_one();
+  const std::string cause = fmt::format(
+      "{} was made by another compiler (clang {}, {:.8}; this is {}, {:.8})", file, records->compiler.version,
+      records->compiler.digest, now.compiler.version, now.compiler.digest);
+  return {comparison.as_one("stale", cause, "review the new figures, then run with --update-records")};
 }
 
 void apply_update(Records& records, const RecordsUpdate& update) {
@@ -152,13 +168,11 @@ void apply_update(Records& records, const RecordsUpdate& update) {
 
 }  // namespace
 
-Findings judge_records(const RecordsUpdate& now, const Where& rule) {
-  Findings findings = findings_on_records(now);
+Findings judge_records(const RecordsUpdate& now, const Where& rule, bool is_rewriting) {
+  Findings findings = findings_on_records(now, is_rewriting);
   for (Finding& finding : findings) finding.where = rule;
   return findings;
 }
-
-void check_records_file(const fs::path& file) { read_records(file); }
 
 void write_records(const std::vector<RecordsUpdate>& updates) {
   std::map<fs::path, Records> files;

@@ -16,11 +16,10 @@ struct RecordsUpdate {
 };
 
 // Records from another compiler are one `stale` finding, however many figures differ. Under the same
-// compiler, each kernel that differs is an `overrun`.
-Findings judge_records(const RecordsUpdate& now, const Where& rule);
+// compiler, each kernel that differs is an `overrun`. If they are being rewritten, what differs is only a
+// note. Throws if the path holds a file of another kind, which an update must not overwrite.
+Findings judge_records(const RecordsUpdate& now, const Where& rule, bool is_rewriting);
 
-// Throws if the path holds a file of another kind, which an update must not overwrite.
-void check_records_file(const fs::path& file);
 // Keeps what the same compiler recorded for other sources and targets.
 void write_records(const std::vector<RecordsUpdate>& updates);
 

@@ -86,6 +86,7 @@ void describe_gaps(Document& document, const auto& result, const Style& style) {
     for (const NotCompared& each : result.not_compared)
       more.push_back(fmt::format("{} was not compared: {}", each.name, each.reason));
   }
+  if (result.kernels) append(more, result.kernels->not_checked);
   more.emplace_back("nothing was run on a GPU");
   describe_unchecked(document, result.verdict, style, more);
   describe_notes(document, result.notes);
@@ -98,7 +99,8 @@ size_t count_breaking(const Differences& changes) {
 void describe_trial(Document& document, const BumpResult& result, const Style& style) {
   describe_findings(document, result.verdict.findings, style);
   describe_builtins(document, result.probes, style);
-  describe_kernels(document, result.probes.kernels, style);
+  describe_kernel_changes(document, result.kernels, style);
+  if (!result.kernels) describe_kernels(document, result.probes.kernels, style);
 }
 
 Document release_page(const BumpResult& result, const Style& style) {
@@ -153,6 +155,7 @@ Document project_page(const BumpResult& result, const Style& style) {
 
 Document lay_out(const DiffResult& result, const Style& style) {
   Document document;
+  describe_kernel_changes(document, result.kernels, style);
   describe_breaking_changes(document, result.changes, "Breaking changes", style);
   describe_findings(document, result.verdict.findings, style);
   describe_waived_changes(document, result.changes, style);

@@ -14,6 +14,7 @@ Document lay_out(const VerifyResult& result, const Style& style);
 Document lay_out(const AuditResult& result, const Style& style);
 Document lay_out(const ProbeResult& result, const Style& style);
 Document lay_out(const RunResult& result, const Style& style);
+Document lay_out(const KernelsResult& result, const Style& style);
 Document lay_out(const DiffResult& result, const Style& style);
 Document lay_out(const BumpResult& result, const Style& style);
 Document lay_out(const WhyResult& result, const Style& style);

@@ -59,10 +59,12 @@ void describe_project(Document& document, const ProjectSummary& project) {
   parts.push_back(fmt::format("{}, {} from the cache", counted(project.compiles, "compile"), project.cached));
   document.lead("Project " + project.commands, join(parts, "; "), Tone::plain);
   for (const std::string& definition : project.dropped_definitions)
-    document.line(fmt::format("-D{} was left out, since the release's CMake targets no longer give it", definition));
+    document.line(
+        fmt::format("-D{} was left out, since the release's CMake targets no longer give it", definition));
   if (project.linked_later > 0) {
-    document.line(fmt::format("not checked: the device link of {} with -fgpu-rdc or OpenMP, where their back end runs",
-                              counted(project.linked_later, "file")));
+    document.line(
+        fmt::format("not checked: the device link of {} with -fgpu-rdc or OpenMP, where their back end runs",
+                    counted(project.linked_later, "file")));
   }
 }
 
@@ -110,14 +112,21 @@ void describe_kernels(Document& document, const std::vector<KernelUsage>& kernel
   std::vector<Strings> rows{{"kernel", "target"}};
   append(rows[0], kernel_figure_names());
   const auto names = short_kernel_names(kernels);
-  for (const KernelUsage& kernel : kernels) {
+  // The neediest first, if some are to be cut off.
+  const size_t most_rows = style.most(2 * most_table_rows);
+  std::vector<KernelUsage> in_order = kernels;
+  std::stable_sort(in_order.begin(), in_order.end(), [&](const KernelUsage& a, const KernelUsage& b) {
+    return kernels.size() > most_rows &&
+           std::tie(a.scratch, a.spills, a.vgpr) > std::tie(b.scratch, b.spills, b.vgpr);
+  });
+  for (const KernelUsage& kernel : in_order) {
     Strings row{names.at(kernel.kernel), kernel.target};
     for (const KernelFigure& figure : kernel.figures()) row.push_back(std::to_string(figure.value));
     row.resize(rows[0].size(), "-");
     rows.push_back(row);
   }
   document.heading("Kernels");
-  add_table(document, std::move(rows), style.most(2 * most_table_rows));
+  add_table(document, std::move(rows), most_rows);
 }
 
 Document lay_out(const ProbeResult& result, const Style& style) {

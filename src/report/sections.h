@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/gpu/device_row.h"
+#include "model/kernels/changes.h"
 #include "model/probe_results.h"
 #include "model/results/release_summary.h"
 #include "model/results/run.h"
@@ -17,6 +18,8 @@ void describe_findings(Document& document, const Findings& findings, const Style
 constexpr size_t most_table_rows = 20;
 void describe_builtins(Document& document, const ProbeTables& probes, const Style& style,
                        size_t most_rows = most_table_rows);
+void describe_kernel_changes(Document& document, const std::optional<KernelChanges>& changes,
+                             const Style& style);
 void describe_kernels(Document& document, const std::vector<KernelUsage>& kernels, const Style& style);
 void describe_runs(Document& document, const RunTable& runs);
 // With no `targets`, it has a column for each GPU that some row has code for.

@@ -3,6 +3,7 @@
 
 #include "fuzz/targets.h"
 #include "support/fixtures.h"
+#include "support/gpu_code.h"
 #include "support/packages.h"
 
 namespace rocroot {
@@ -15,6 +16,12 @@ TEST_CASE("mutated inputs are read or refused and never crash") {
     seeds.emplace("bundle", box.read("bundle"));
     seeds.emplace("slim", box.read("release/lib/libfat.so.1"));
   }
+  box.write("k.hip", "template <int N> GLOBAL void k(int* p) { *p = N; }\ntemplate GLOBAL void k<1>(int*);");
+  const std::string code = code_object(box, "k.hip", "gfx90a");
+  seeds.insert({{"kernels", code},
+                {"kernels", bundle_of_code(box, {{"gfx90a", code}})},
+                {"kernels", bundle_of_code(box, {{"gfx90a", code}}, "--compress")},
+                {"kernels", kpack_of_code("a", "gfx90a", code)}});
   box.write("v.map", "V1 { global: *; };");
   split_library(box, "librocblas.so.5", {"gfx90a"},
                 {.needs = {"release/lib/libfat.so.1"},

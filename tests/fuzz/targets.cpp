@@ -11,11 +11,14 @@
 #include "formats/build_files/pkgconfig.h"
 #include "formats/build_files/shebang.h"
 #include "formats/device/bundle.h"
+#include "formats/device/kernel_reader.h"
 #include "formats/device/kpack.h"
 #include "formats/elf/edit.h"
 #include "formats/elf/reader.h"
 #include "formats/recipe/recipe.h"
 #include "formats/slim/proof.h"
+#include "model/kernels/changes.h"
+#include "model/kernels/names.h"
 #include "probe/scan/text_scan.h"
 #include "source/index/extract.h"
 #include "source/index/indexer.h"
@@ -54,6 +57,18 @@ void fuzz_recipe(std::string_view bytes) {
 }
 
 void fuzz_bundle(std::string_view bytes) { read_bundles(bytes); }
+
+// LLVM's disassembler is not fuzzed: it is known to crash, and so runs in a process of its own.
+void fuzz_kernels(std::string_view bytes) {
+  const Content content = content_in_memory(std::string(bytes));
+  GpuDecoder unused;
+  const KernelInventory inventory = read_kernels({{"a.co", &content, {{"a", "liba.so"}}}}, {}, unused);
+  const KernelChanges changes = sum_up(match_kernels(inventory.code, inventory.code));
+  if (changes.worse.size() + changes.gone + changes.added > 0) std::abort();
+  for (const GpuCode& code : inventory.code) {
+    for (const Kernel& kernel : code.kernels) template_arguments(plain_kernel_name(*kernel.symbol));
+  }
+}
 
 void fuzz_kpack(std::string_view bytes) {
   if (bytes.starts_with('K')) {
@@ -109,8 +124,9 @@ void fuzz_archive(std::string_view bytes) {
 
 void fuzz(std::string_view target, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"archive", fuzz_archive},   {"bundle", fuzz_bundle}, {"elf", fuzz_elf_edit}, {"kpack", fuzz_kpack},
-      {"manifest", fuzz_manifest}, {"recipe", fuzz_recipe}, {"slim", fuzz_slim},    {"text", fuzz_text}};
+      {"archive", fuzz_archive}, {"bundle", fuzz_bundle}, {"elf", fuzz_elf_edit},
+      {"kernels", fuzz_kernels}, {"kpack", fuzz_kpack},   {"manifest", fuzz_manifest},
+      {"recipe", fuzz_recipe},   {"slim", fuzz_slim},     {"text", fuzz_text}};
   try {
     targets.at(target)(bytes);
   } catch (const Error&) {

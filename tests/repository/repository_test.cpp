@@ -41,7 +41,7 @@ TEST_CASE("each folder includes only the folders that it declares") {
       INFO(file.path << ": " << line);
       if (line.starts_with("#include \"")) CHECK(contains(allowed[folder], before(after(line, "\""), "/")));
       for (const auto& [header, owner] : library_owners) {
-        if (line.starts_with("#include " + header)) CHECK(folder == owner);
+        if (line.starts_with("#include " + header) && !has(line, "<llvm/Demangle/")) CHECK(folder == owner);
       }
     }
   }

@@ -15,6 +15,7 @@ Command bump_command() {
            {"--sha256", "HASH", "The new source's hash, if you know it from elsewhere; once for each source",
             Option::Takes::one_each_time},
            {"--against", "OLD", "The old release, if its source is gone: an output or its manifest"},
+           flag("--kernels", "Also compile the project with both releases, and compare its kernels"),
            flag("--write", "If the bump passes, change the version or URL and the hash in the recipe")},
           {"--set", "fetching", "--manifest", "--strict", "--host", "--timeout", "--update-records"}),
       [](const Arguments& given) {
@@ -22,7 +23,7 @@ Command bump_command() {
         Strings urls;
         for (const std::string& url : given.all("--url")) urls.push_back(without_login(url, options.fetch));
         return run_bump({given.one("RECIPE"), given.one("--to"), urls, given.all("--sha256"),
-                         given.one("--against"), given.has("--write")},
+                         given.one("--against"), given.has("--write"), given.has("--kernels")},
                         options);
       }};
 }

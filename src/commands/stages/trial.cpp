@@ -1,6 +1,7 @@
 #include "commands/stages/trial.h"
 
 #include "base/containers.h"
+#include "commands/stages/instructions.h"
 
 namespace rocroot {
 
@@ -9,6 +10,8 @@ RecipeTrial try_recipe(const Recipe& recipe, const Prepared& prepared,
                        const RunOptions& options) {
   Outputs outputs = cut_outputs(recipe, prepared.whole, specs, staging, options.host);
   Examined examined = examine_recipe(recipe, prepared, outputs);
+  append(examined.examinations,
+         check_instructions(recipe, prepared.whole.tree, outputs, ReleaseLlvm::may_run));
   RecipeProbes probes = probe_recipe(recipe, prepared.whole, outputs, folder, options);
   RecipeRuns runs = run_outputs(recipe, prepared.untouched, outputs, folder, options);
 

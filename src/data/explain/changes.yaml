@@ -167,6 +167,13 @@ builtin-changed:
     The builtin has another signature, or it starts or stops compiling for some GPUs.
   fix: |
     `rocroot probe --builtin NAME` shows its signature and its state on each GPU.
+kernel-worse:
+  title: kernels that may be slower
+  meaning: |
+    On one GPU, the kernel now only traps, has lost its matrix instructions, spills or uses scratch more, or
+    has lost occupancy. It is found with --kernels, and is not a breaking change.
+  fix: |
+    Time it on that GPU. __launch_bounds__ with a smaller block gives a kernel more registers.
 floor-raised:
   title: newer system libraries that the host needs
   meaning: |

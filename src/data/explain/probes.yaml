@@ -17,11 +17,21 @@ kernel-resources:
   meaning: |
     overrun     a figure is past its limit, or changed under the compiler that recorded it
     stale       another compiler made the records, so they say nothing about this one
+    rewritten   what --update-records changes (a note)
+    worse       with --kernels, some kernels may be slower (a warning)
     unrecorded  kernels were added or removed since the records were written
     no-compile  the source does not compile for this GPU
   fix: |
     For an overrun, look at the kernel. For stale records, review the new figures and run with
     --update-records.
+
+instructions:
+  title: instructions that a library lacks
+  meaning: |
+    A rule under `require.instructions` names an instruction, and the code that one of its GPUs would load
+    holds none. Often a guard in the source leaves that GPU out, and it takes a slow path or traps.
+  fix: |
+    Mend the guard or the build's flags, or narrow the rule's `targets`.
 
 smoke:
   title: compiler drivers that do not work

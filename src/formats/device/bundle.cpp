@@ -134,6 +134,24 @@ std::string unpack_bundle(const BundleCompression& compression) {
   return unpack_start(compression, compression.plain_size + 1);
 }
 
+std::string_view unpack_bundle(const BundleCompression& compression, UnpackRoom& room) {
+  // No stream unpacks to more than this many times its size: a block of 128 KiB takes zstd four bytes.
+  constexpr uint64_t best_ratio = 32 << 10;
+  if (compression.plain_size / best_ratio > compression.stream.size()) fail("its stated size is garbled");
+  if (room.size < compression.plain_size) {
+    // With some to spare, so that slightly larger bundles fit too. Pages cost nothing until they are used.
+    room.size = 2 * compression.plain_size;
+    room.bytes.reset(static_cast<char*>(std::malloc(room.size)));
+    if (!room.bytes) throw std::bad_alloc();
+  }
+  const std::span plain(room.bytes.get(), compression.plain_size);
+  const size_t size = compression.method == CompressionMethod::zstd
+                          ? zstd_decompress(compression.stream, plain)
+                          : unpack_bundle(compression).copy(plain.data(), plain.size());
+  if (size != plain.size()) fail("it does not unpack to its stated size");
+  return {plain.data(), plain.size()};
+}
+
 std::vector<BundleGroup> group_bundles(const std::vector<Bundle>& bundles) {
   std::map<Targets, BundleGroup> by_targets;
   for (const Bundle& bundle : bundles) {

@@ -2,6 +2,8 @@
 // each with a code object for each GPU.
 #pragma once
 
+#include <cstdlib>
+#include <memory>
 #include <string_view>
 
 #include "base/text.h"
@@ -38,10 +40,18 @@ struct Bundle {
   std::vector<BundleEntry> entries;
 };
 
+// Memory that serves one bundle after another, since getting fresh pages takes longer than unpacking does.
+struct UnpackRoom {
+  std::unique_ptr<char, void (*)(void*)> bytes{nullptr, std::free};
+  uint64_t size = 0;
+};
+
 // Reads only the bundles' tables of contents. Throws if one is damaged.
 std::vector<Bundle> read_bundles(std::string_view section);
 // The plain bundle that a compressed one holds.
 std::string unpack_bundle(const BundleCompression& compression);
+// The same, valid until the room is used again.
+std::string_view unpack_bundle(const BundleCompression& compression, UnpackRoom& room);
 std::vector<BundleGroup> group_bundles(const std::vector<Bundle>& bundles);
 
 }  // namespace rocroot

@@ -1,26 +1,32 @@
-// Reads what the compiler recorded about each kernel of a GPU code object.
+// Reads the kernels of a GPU code object: what the compiler recorded about each, and where its code is.
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/kernels/kernel.h"
+
 namespace rocroot {
 
-struct KernelMetadata {
-  std::string name;  // mangled
-  uint64_t vgpr_count = 0;
-  uint64_t agpr_count = 0;  // on CDNA; from gfx90a on they are part of vgpr_count
-  uint64_t sgpr_count = 0;
-  uint64_t vgpr_spill_count = 0;
-  uint64_t sgpr_spill_count = 0;
-  uint64_t scratch_bytes = 0;  // for each work item
-  uint64_t lds_bytes = 0;      // for each workgroup
-  uint64_t wavefront_size = 0;
-  uint64_t max_workgroup_size = 0;
+struct CodeObjectKernel {
+  std::string_view symbol;
+  KernelResources resources;
+  std::string_view code;
 };
 
-// In the code object's order. Throws if the bytes are not a code object with metadata.
-std::vector<KernelMetadata> read_kernel_metadata(std::string_view code_object);
+// Its views point into the bytes that were read.
+struct CodeObject {
+  Target target;
+  std::vector<CodeObjectKernel> kernels;    // in the order of the metadata
+  std::vector<std::string_view> functions;  // the code of those that are no kernels
+};
+
+// Whether it starts as an ELF file for an AMD GPU does.
+bool is_code_object(std::string_view bytes);
+// Whether it is a kind of GPU code that has no figures to read: bitcode, SPIR-V, or a code object of
+// version 2.
+bool is_code_without_figures(std::string_view bytes);
+// It may be linked or not. `otherwise` is its target if it states none. Throws if it is damaged.
+CodeObject read_code_object(std::string_view bytes, const Target& otherwise);
 
 }  // namespace rocroot

@@ -21,37 +21,38 @@
 namespace rocroot {
 namespace {
 
-// Checks that every code object lies within `body`, and counts them.
-uint64_t count_code_objects(const MessagePack& index, const ByteReader& body) {
-  if (const auto listed = index.find("blobs")) {
-    const std::vector<MessagePack> blobs = listed->items();
-    for (const MessagePack& blob : blobs) body.at(blob.at("offset").number()).take(blob.at("size").number());
-    return blobs.size();
+// In the order in which the table of contents numbers them.
+std::vector<std::string_view> stored_code_objects(const MessagePack& index, const ByteReader& body) {
+  std::vector<std::string_view> stored;
+  if (const auto blobs = index.find("blobs")) {
+    for (const MessagePack& blob : blobs->items())
+      stored.push_back(body.at(blob.at("offset").number()).take(blob.at("size").number()));
+    return stored;
   }
   ByteReader frames(body.at(index.at("zstd_offset").number()).take(index.at("zstd_size").number()));
-  const auto count = frames.read<uint32_t>();
-  for (uint32_t i = 0; i < count; ++i) {
-    const std::string_view frame = frames.take(frames.read<uint32_t>());
+  for (auto left = frames.read<uint32_t>(); left > 0; --left) {
+    const std::string_view frame = stored.emplace_back(frames.take(frames.read<uint32_t>()));
     if (zstd_frame_size(frame) != frame.size()) fail("a code object has the wrong length");
   }
-  return count;
+  return stored;
 }
 
-std::map<std::string, UnitsByTarget> read_table_of_contents(const MessagePack& toc, uint64_t object_count) {
-  std::map<std::string, UnitsByTarget> contents;
+std::vector<KpackObject> read_table_of_contents(const MessagePack& index, const ByteReader& body) {
+  const std::vector<std::string_view> stored = stored_code_objects(index, body);
+  const bool is_compressed = !index.find("blobs");
+  std::vector<KpackObject> objects;
+  const MessagePack toc = index.at("toc");
   for (const auto& [key, by_target] : toc.members()) {
     const size_t mark = key.rfind('#');
     const uint64_t unit = mark == std::string_view::npos ? 0 : parse_number(key.substr(mark + 1)).value_or(0);
-    UnitsByTarget& units = contents[std::string(key.substr(0, mark))];
     for (const auto& [target, object] : by_target.members()) {
-      if (object.at("ordinal").number() >= object_count) fail("it names a code object that is not there");
-      units[std::string(target)].push_back(unit);
+      const uint64_t ordinal = object.at("ordinal").number();
+      if (ordinal >= stored.size()) fail("it names a code object that is not there");
+      objects.push_back(
+          {std::string(key.substr(0, mark)), unit, Target(target), stored[ordinal], is_compressed});
     }
   }
-  for (auto& [name, by_target] : contents) {
-    for (auto& [target, units] : by_target) sort_unique(units);
-  }
-  return contents;
+  return objects;
 }
 
 }  // namespace
@@ -66,7 +67,7 @@ KpackReference read_kpack_reference(std::string_view section) {
   });
 }
 
-std::map<std::string, UnitsByTarget> read_kpack_units(std::string_view bytes) {
+std::vector<KpackObject> read_kpack_objects(std::string_view bytes) {
   if (!bytes.starts_with(kpack_magic)) fail("it does not start with {}", kpack_magic);
   ByteReader header = ByteReader(bytes).at(kpack_magic.size());
   const auto version = header.read<uint32_t>();
@@ -74,10 +75,19 @@ std::map<std::string, UnitsByTarget> read_kpack_units(std::string_view bytes) {
   const auto index_offset = header.read<uint64_t>();
   if (index_offset >= bytes.size()) fail("it is truncated: its index lies past its end");
   return with_context("its index", [&] {
-    const MessagePack index(bytes.substr(index_offset));
-    const uint64_t object_count = count_code_objects(index, ByteReader(bytes.substr(0, index_offset)));
-    return read_table_of_contents(index.at("toc"), object_count);
+    return read_table_of_contents(MessagePack(bytes.substr(index_offset)),
+                                  ByteReader(bytes.substr(0, index_offset)));
   });
+}
+
+std::map<std::string, UnitsByTarget> read_kpack_units(std::string_view bytes) {
+  std::map<std::string, UnitsByTarget> contents;
+  for (const KpackObject& object : read_kpack_objects(bytes))
+    contents[object.kernel_name][object.target].push_back(object.unit);
+  for (auto& [name, by_target] : contents) {
+    for (auto& [target, units] : by_target) sort_unique(units);
+  }
+  return contents;
 }
 
 }  // namespace rocroot

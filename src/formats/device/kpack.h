@@ -12,9 +12,18 @@ namespace rocroot {
 constexpr std::string_view kpack_magic = "KPAK";
 constexpr std::string_view kpack_reference_section = ".rocm_kpack_ref";
 
-// Both throw on damage.
+struct KpackObject {
+  std::string kernel_name;  // the name that a split library goes by in its archives
+  uint64_t unit = 0;
+  Target target;
+  std::string_view bytes;
+  bool is_compressed = false;  // as one zstd frame
+};
+
+// These throw on damage.
 KpackReference read_kpack_reference(std::string_view section);
-// By kernel name, which is the name that a split library goes by in its archives.
+std::vector<KpackObject> read_kpack_objects(std::string_view bytes);
+// By kernel name.
 std::map<std::string, UnitsByTarget> read_kpack_units(std::string_view bytes);
 
 }  // namespace rocroot

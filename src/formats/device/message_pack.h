@@ -1,4 +1,4 @@
-// Reads MessagePack, in which kpacks and the metadata of code objects are written.
+// Reads MessagePack, in which the index of a kpack is written.
 #pragma once
 
 #include <functional>

@@ -21,17 +21,12 @@
 
 #include "base/byte_reader.h"
 #include "base/containers.h"
+#include "formats/elf/llvm_errors.h"
 
 namespace rocroot {
 namespace {
 
 namespace ELF = llvm::ELF;
-
-template <class T>
-T value_of(llvm::Expected<T> result) {
-  if (!result) fail("{}", printable(llvm::toString(result.takeError())));
-  return std::move(*result);
-}
 
 SymbolKind kind_of_symbol(unsigned type) {
   if (type == ELF::STT_FUNC || type == ELF::STT_GNU_IFUNC) return SymbolKind::function;
@@ -172,8 +167,7 @@ class ElfParser {
       if (size > 0 && !in_file(section.sh_offset, size))
         fail("it is truncated: a section ends past the end of the file");
       image_.sections[name.substr(0, 256).str()] = {section.sh_offset,
-                                                    size > 0 ? bytes_.substr(section.sh_offset, size) : "",
-                                                    section.sh_type == ELF::SHT_NOTE};
+                                                    size > 0 ? bytes_.substr(section.sh_offset, size) : ""};
       if (section.sh_type == ELF::SHT_DYNSYM) symbol_count_ = size / sizeof(typename Elf::Sym);
     }
   }
@@ -439,21 +433,6 @@ ElfImage parse_elf(std::string_view bytes) {
   if (word_size == ELF::ELFCLASS32 && byte_order == ELF::ELFDATA2MSB)
     return ElfParser<ELF32BE>(bytes).parse();
   fail("its header has an unknown word size or byte order");
-}
-
-std::optional<std::string_view> find_note(const ElfImage& image, std::string_view owner, uint32_t type) {
-  for (const auto& [name, section] : image.sections) {
-    if (!section.is_note) continue;
-    ByteReader notes(section.bytes);
-    while (!notes.rest().empty()) {
-      const auto header = notes.read<ELF::Elf64_Nhdr>();
-      const std::string_view written_owner = notes.take(llvm::alignTo(header.n_namesz, 4));
-      const std::string_view payload =
-          notes.take(llvm::alignTo(header.n_descsz, 4)).substr(0, header.n_descsz);
-      if (header.n_type == type && written_owner.substr(0, written_owner.find('\0')) == owner) return payload;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace rocroot

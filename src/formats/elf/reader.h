@@ -11,7 +11,6 @@ namespace rocroot {
 struct ElfSection {
   uint64_t offset = 0;
   std::string_view bytes;  // empty for a NOBITS section
-  bool is_note = false;
 };
 
 // Where a string may be overwritten: `room` bytes and a NUL fit without touching any other string.
@@ -40,7 +39,5 @@ inline bool is_debug_section_name(std::string_view name) {
 
 // Throws an Error that says what is damaged. `bytes` must be aligned as malloc aligns.
 ElfImage parse_elf(std::string_view bytes);
-// The payload of the first note of this owner and type.
-std::optional<std::string_view> find_note(const ElfImage& image, std::string_view owner, uint32_t type);
 
 }  // namespace rocroot

@@ -17,13 +17,14 @@ class RequireParser {
       : context_(context), profile_(std::move(profile)), depth_(depth) {}
 
   Requirements parse(const Yaml& block) {
-    block.allow_keys({"profiles", "libraries", "files", "builtins", "kernels", "smoke", "projects", "runs",
-                      "stages", "glibc", "host-libraries"});
+    block.allow_keys({"profiles", "libraries", "files", "builtins", "kernels", "instructions", "smoke",
+                      "projects", "runs", "stages", "glibc", "host-libraries"});
     for (const Yaml* name : items_of(block, "profiles")) add_profile(*name);
     for (const Yaml* item : items_of(block, "libraries")) result_.libraries.push_back(name_rule(*item));
     for (const Yaml* item : items_of(block, "files")) result_.files.push_back(name_rule(*item));
     for (const Yaml* item : items_of(block, "smoke")) result_.smoke.push_back(name_rule(*item));
     for (const Yaml* item : items_of(block, "builtins")) add_builtin(*item);
+    for (const Yaml* item : items_of(block, "instructions")) add_instruction(*item);
     for (const Yaml* item : items_of(block, "kernels")) add_kernel(*item);
     for (const Yaml* item : items_of(block, "projects")) add_project(*item);
     for (const Yaml* item : items_of(block, "runs")) add_run(*item);
@@ -153,6 +154,15 @@ class RequireParser {
                              .targets = targets_of(item, "builtins"),
                              .flags = flags_of(item),
                              .include_folders = include_folders_of(item)});
+  }
+
+  void add_instruction(const Yaml& item) {
+    item.allow_keys({"file", "uses", "targets"});
+    const Yaml& uses = item.at("uses");
+    if (words(uses.text()).size() != 1)
+      uses.fail("expected the name of one instruction, which may have wildcards");
+    result_.instructions.push_back(
+        {glob_at(item.at("file")).str(), lower(uses.text()), targets_of(item, "instructions"), item.where()});
   }
 
   void add_kernel(const Yaml& item) {

@@ -27,6 +27,7 @@ void Requirements::add(const Requirements& more) {
   append(builtins, more.builtins);
   append(scans, more.scans);
   append(kernels, more.kernels);
+  append(instructions, more.instructions);
   append(smoke, more.smoke);
   append(projects, more.projects);
   append(runs, more.runs);

@@ -102,6 +102,14 @@ struct RunRule {
   std::string name() const;
 };
 
+// An instruction that a library's code must hold for each of the GPUs.
+struct InstructionRule {
+  std::string file;  // these two are globs
+  std::string uses;
+  Targets targets;
+  Where where;
+};
+
 // The part of the tree that a consumer copies, and must be able to run on alone.
 struct StagedSubset {
   std::string consumer;
@@ -120,7 +128,8 @@ struct Requirements {
   std::vector<BuiltinRule> builtins;
   std::vector<ScanRule> scans;
   std::vector<KernelRule> kernels;
-  std::vector<NameRule> smoke;  // drivers that must compile a HIP source
+  std::vector<InstructionRule> instructions;  // not stored
+  std::vector<NameRule> smoke;                // drivers that must compile a HIP source
   std::vector<ProjectRule> projects;
   std::vector<RunRule> runs;  // not stored
   std::vector<StagedSubset> subsets;

@@ -6,6 +6,7 @@
 #include "model/results/audit.h"
 #include "model/results/build.h"
 #include "model/results/diff.h"
+#include "model/results/kernels.h"
 #include "model/results/plain.h"
 #include "model/results/probe.h"
 #include "model/results/run.h"
@@ -13,8 +14,9 @@
 
 namespace rocroot {
 
-using CommandResult = std::variant<Failure, PinResult, BuildResult, VerifyResult, AuditResult, ProbeResult,
-                                   RunResult, DiffResult, BumpResult, WhyResult, CacheResult, TextResult>;
+using CommandResult =
+    std::variant<Failure, PinResult, BuildResult, VerifyResult, AuditResult, ProbeResult, RunResult,
+                 DiffResult, BumpResult, KernelsResult, WhyResult, CacheResult, TextResult>;
 
 // Null for a command that checks nothing.
 const Verdict* verdict_of(const CommandResult& result);

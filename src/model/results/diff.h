@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/difference.h"
+#include "model/kernels/changes.h"
 #include "model/manifest.h"
 #include "model/results/release_summary.h"
 #include "model/results/run.h"
@@ -14,13 +15,15 @@ struct DiffResult {
   Strings notes;
   ReleaseSummary release;  // the new one
   Differences changes;
+  std::optional<KernelChanges> kernels;  // with --kernels
   std::vector<NotCompared> not_compared;
 
   static void fields(auto& self, auto& field) {
     Verdict::fields(self.verdict, field);
     field.optional("notes", self.notes);
     ReleaseSummary::fields(self.release, field);
-    field("changes", self.changes);
+    field("changes", with_worse_kernels(self.changes, self.kernels));
+    field.optional("kernel_changes", self.kernels);
     field.optional("not_compared", self.not_compared);
   }
 };
@@ -52,6 +55,7 @@ struct BumpResult {
   ProbeTables probes;
   RunTable runs;
   Differences changes;
+  std::optional<KernelChanges> kernels;  // with --kernels
   std::vector<NotCompared> not_compared;
   std::vector<Change> edits;
   BumpSummary bump;
@@ -62,7 +66,8 @@ struct BumpResult {
     ReleaseSummary::fields(self.release, field);
     ProbeTables::fields(self.probes, field);
     RunTable::fields(self.runs, field);
-    field("changes", self.changes);
+    field("changes", with_worse_kernels(self.changes, self.kernels));
+    field.optional("kernel_changes", self.kernels);
     field.optional("not_compared", self.not_compared);
     field.optional("edits", self.edits);
     field("bump", self.bump);
