@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rocroot VERSION 0.2.0 LANGUAGES C CXX
+project(rocroot VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Turns a ROCm release into a reproducible, relocatable, audited sysroot")
 
 option(ROCROOT_TESTS "Build the tests" ON)

@@ -115,6 +115,16 @@ TEST_CASE("a wheel with a wrong RECORD is refused") {
   CHECK_HAS(run.err, complaint);
 }
 
+TEST_CASE("a wheel whose RECORD gives no hashes gets them") {
+  const Sandbox box;
+  tiny_rocm(box);
+  box.sh(fmt::format(R"(python3 -m zipfile -e {0} edited; cd edited; sed -i 's/sha256=[^,]*//' */RECORD
+      python3 -m zipfile -c ../{0} *; cd ..
+      rocroot bundle {0} --targets gfx90a -o dist; python3 -m wheel unpack dist/*)",
+                     wheel_using_hip(box, "one")));
+  CHECK_HAS(box.read("one-1.0/one-1.0.dist-info/RECORD"), "one/__init__.py,sha256=");
+}
+
 TEST_CASE("a wheel's platform promises no older system than its files need") {
   const Strings two{"manylinux2014_x86_64", "manylinux_2_28_x86_64"};
   CHECK(platforms_for(two, {{"GLIBC", "2.14"}}) == two);

@@ -56,8 +56,8 @@ std::string read_wheel_file(const Tree& wheel, const TreePath& path) {
 
 // Empty if the row is right.
 std::string fault_in_row(const Strings& row, const Content& content) {
-  if (row.size() != 3 || row[1].empty()) return "has no hash in RECORD";
-  // Another algorithm is allowed, and no tool is known to use one. Such a file is checked by its size.
+  if (row.size() != 3) return "has a row in RECORD that is not PATH,HASH,SIZE";
+  // Some published wheels give no hash, and pip installs them. Such a file is checked by its size.
   const bool has_other_hash =
       row[1].starts_with("sha256=") && before(row[1].substr(7), "=") != record_hash(content).substr(7);
   const bool has_other_size = !row[2].empty() && parse_number(row[2]) != content.size;
