@@ -69,6 +69,16 @@ TEST_CASE("the sample's runtime starts on phantom GPUs, and each way to break it
   CHECK(launched.json().at("runs").at(0).at("kernels") == 7);
   CHECK(box.read("gpu.txt") == "gfx90a:sramecc+:xnack- 104");
 
+  INFO("the gemm line covers the data that was opened");
+  const std::string data = "out/runtime/lib/rocblas/library/TensileLibrary_Type_";
+  box.write(data + "HH_Contraction_l_Alik_Bljk_Cijk_Dijk_gfx1030.co", "opened");
+  box.write(data + "DD_Contraction_l_Ailk_Bljk_Cijk_Dijk_gfx1030.co", "not");
+  const std::string told =
+      box.sh("rocroot run out/runtime --targets gfx1030 -- sh -c 'cat " + data + "HH*; ./launch 1 1'");
+  CHECK_HAS(told,
+            fmt::format("{} of the {} of Tensile data was never opened", format_size(3), format_size(9)));
+  CHECK_HAS(told, "`gemm: {types: [f16], layouts: [TN]}`");
+
   const auto fault = [&](const std::string& arguments) {
     return only_fault(box.run("rocroot run out/runtime --format json --targets " + arguments));
   };
@@ -106,6 +116,8 @@ TEST_CASE("a build is not published if a run misses a file, and the line that sh
   CHECK_HAS(fault, "tool exited with status 1 on gfx90a: it finds no lib/rocblas/tuning.dat");
   CHECK_HAS(fault, "`include: [\"lib/rocblas/tuning.dat\"]`");
   CHECK_FALSE(box.exists("out/app"));
+  box.sh("tar -C release -cf next.tar .");
+  CHECK(box.report("bump recipe.yaml --url next.tar").found("run") == Strings{"error tool"});
 }
 
 TEST_CASE("a runtime that the phantom cannot start is not blamed") {
@@ -167,6 +179,24 @@ TEST_CASE("a run has an empty home, sees only the phantom, and leaves no process
   CHECK_HAS(detail, "nanosleep in libc.so.6");
   CHECK(trim(box.read("seen")) == "renderD128");
   CHECK(box.sh("cat /proc/$(cat daemon)/cmdline 2>/dev/null || true").empty());
+}
+
+// The request goes to a plain file, for which the kernel's usual answer is ENOTTY.
+TEST_CASE("a program that goes around the phantom cannot make requests of a GPU driver") {
+  const Sandbox box;
+  box.program("app/direct", {.source = R"(
+      #include <errno.h>
+      #include <stdio.h>
+      #include <sys/syscall.h>
+      int main(void) {
+        FILE* said = fopen("said", "w");
+        long version;
+        syscall(SYS_ioctl, fileno(said), 0x80084b01, &version);
+        return fputs(errno == EPERM ? "refused" : "passed on", said) < 0;
+      })"});
+  CHECK(box.sh("app/direct; cat said") == "passed on");
+  box.run("rocroot run app --targets gfx90a -- direct");
+  CHECK(box.read("said") == "refused");
 }
 
 TEST_CASE("a trace holds just what the run and its children found and missed") {
