@@ -109,9 +109,9 @@ class ClosureWalk {
       const auto bindings = process.bindings_of(each);
       for (size_t i = 0; i < bindings.size(); ++i) {
         const Dependency& dependency = module.dependencies[i];
-        if (bindings[i] < process.loaded.size()) {
-          add(process.loaded[bindings[i]].module->found_at, module.path, why_loaded(dependency));
-        } else if (bindings[i] == Process::not_found && !has(dependency.name, "/")) {
+        if (const Module* library = process.module_of(bindings[i])) {
+          add(library->found_at, module.path, why_loaded(dependency));
+        } else if (bindings[i] == Binding(NotLoaded::not_found) && !has(dependency.name, "/")) {
           // A flat layout, or a step, may yet bring it within reach.
           const auto elsewhere = analysis_.find_library(escape_glob(dependency.name));
           if (!elsewhere.empty())

@@ -64,8 +64,8 @@ std::vector<Dependency> dependencies_of(const ElfFacts& elf) {
   return dependencies;
 }
 
-size_t Process::binding_of(const Loaded& each, const std::string& name) const {
-  const auto within = [&](const Loaded& owner) -> std::optional<size_t> {
+Binding Process::binding_of(const Loaded& each, const std::string& name) const {
+  const auto within = [&](const Loaded& owner) -> std::optional<Binding> {
     const auto bound = bindings_of(owner);
     for (size_t i = 0; i < bound.size(); ++i) {
       if (owner.module->dependencies[i].name == name) return bound[i];
@@ -76,7 +76,7 @@ size_t Process::binding_of(const Loaded& each, const std::string& name) const {
   for (const Loaded& other : loaded) {
     if (const auto bound = within(other)) return *bound;
   }
-  return not_found;
+  return NotLoaded::not_found;
 }
 
 Loader::Loader(const Manifest& manifest)
@@ -167,7 +167,7 @@ const Module* Loader::find(const Process& process, size_t requester, size_t inde
   return found.value_or(nullptr);
 }
 
-size_t Loader::bind(size_t id, size_t binding) {
+Binding Loader::bind(size_t id, Binding binding) {
   if (!is_bound(id)) bound_[id] = {load_number_, binding};
   return bound_[id].binding;
 }
@@ -177,12 +177,12 @@ size_t Loader::add(Process& process, const Module& module, size_t parent) {
     bind(module.file_id_, process.loaded.size());
     process.loaded.push_back({&module, parent, 0});
   }
-  const size_t binding = bound_[module.file_id_].binding;
-  bind(module.soname_id_, binding);
-  return binding;
+  const size_t index = std::get<size_t>(bound_[module.file_id_].binding);
+  bind(module.soname_id_, index);
+  return index;
 }
 
-size_t Loader::bind_dependency(Process& process, size_t requester, size_t index) {
+Binding Loader::bind_dependency(Process& process, size_t requester, size_t index) {
   const Module& module = *process.loaded[requester].module;
   const Dependency& dependency = module.dependencies[index];
   const size_t id = module.dependency_ids_[index];
@@ -191,16 +191,16 @@ size_t Loader::bind_dependency(Process& process, size_t requester, size_t index)
   if (const Module* found = find(process, requester, index)) return bind(id, add(process, *found, requester));
   if (dependency.host_has_it) {
     process.host.push_back(dependency.name);
-    return bind(id, Process::from_host);
+    return bind(id, NotLoaded::from_host);
   }
   if (module.entry->is_users() && !has(dependency.name, "/")) {
     if (const Module* installed =
             search(installed_folders_, dependency.name, module.elf->machine).value_or(nullptr))
       return bind(id, add(process, *installed, requester));
   }
-  if (dependency.may_be_absent()) return Process::passed_over;
+  if (dependency.may_be_absent()) return NotLoaded::absent_auxiliary;
   process.missing.push_back(dependency.name);
-  return Process::not_found;
+  return NotLoaded::not_found;
 }
 
 Process Loader::load(const Module& root) {
@@ -222,13 +222,14 @@ Process Loader::load(const Module& root) {
     process.loaded[current].first_binding = process.bindings.size();
     std::vector<size_t> next_in_line;
     for (size_t i = 0; i < module.dependencies.size(); ++i) {
-      const size_t binding = bind_dependency(process, current, i);
+      const Binding binding = bind_dependency(process, current, i);
       process.bindings.push_back(binding);
-      if (binding >= process.loaded.size()) continue;
+      const size_t* index = std::get_if<size_t>(&binding);
+      if (!index) continue;
       if (module.dependencies[i].kind == Dependency::Kind::needed) {
-        in_line.push_back(binding);
+        in_line.push_back(*index);
       } else {
-        next_in_line.push_back(binding);
+        next_in_line.push_back(*index);
       }
     }
     in_line.insert(in_line.begin(), next_in_line.begin(), next_in_line.end());
@@ -245,13 +246,13 @@ Strings Loader::unresolved(const Process& process, const Process::Loaded& each) 
       continue;
     }
     // A version that the host must have sets a floor, and a missing library is already a finding.
-    const size_t binding = process.binding_of(each, group.file);
-    if (binding >= process.loaded.size()) continue;
+    const Module* named = process.module_of(process.binding_of(each, group.file));
+    if (!named) continue;
     if (from_origin(group.file)) {
       // ld.so looks for the file of a version under the unexpanded name, finds none, and aborts.
       lacking.push_back(fmt::format("version {} of {}", group.version, group.file));
     } else {
-      add_lacking_imports(process, group, process.loaded[binding].module->elf, lacking);
+      add_lacking_imports(process, group, named->elf, lacking);
     }
   }
   return lacking;

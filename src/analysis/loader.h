@@ -11,7 +11,7 @@
 
 #include <deque>
 #include <span>
-#include <unordered_map>
+#include <variant>
 
 #include "model/manifest.h"
 #include "model/tree/resolve.h"
@@ -57,13 +57,12 @@ struct Module {
   mutable std::optional<std::vector<std::optional<const Module*>>> own_finds_;
 };
 
+// What a dependency came to: an index of Process::loaded, or why it is not among those.
+enum class NotLoaded { from_host, not_found, absent_auxiliary };
+using Binding = std::variant<size_t, NotLoaded>;
+
 // What ld.so has loaded once a program has started or a dlopen has returned.
 struct Process {
-  // A binding says what a dependency came to. It is an index of `loaded`, or one of these.
-  static constexpr size_t from_host = -1;
-  static constexpr size_t not_found = -2;
-  static constexpr size_t passed_over = -3;  // an auxiliary library that is absent
-
   struct Loaded {
     const Module* module;
     size_t parent;  // the root's is itself
@@ -73,14 +72,19 @@ struct Process {
   std::vector<Loaded> loaded;  // the root first
   Strings host;                // the names that are left to the host
   Strings missing;             // the names that are found nowhere
-  std::vector<size_t> bindings;
+  std::vector<Binding> bindings;
 
   // One for each of the module's dependencies.
-  std::span<const size_t> bindings_of(const Loaded& each) const {
+  std::span<const Binding> bindings_of(const Loaded& each) const {
     return std::span(bindings).subspan(each.first_binding, each.module->dependencies.size());
   }
   // What a name came to for this module, or else for any other.
-  size_t binding_of(const Loaded& each, const std::string& name) const;
+  Binding binding_of(const Loaded& each, const std::string& name) const;
+  // Null unless it is loaded.
+  const Module* module_of(Binding binding) const {
+    const size_t* index = std::get_if<size_t>(&binding);
+    return index ? loaded[*index].module : nullptr;
+  }
 };
 
 class Loader {
@@ -99,7 +103,7 @@ class Loader {
   // What a name or a file is bound to in the load with this number.
   struct Bound {
     size_t load_number = 0;
-    size_t binding = 0;
+    Binding binding;
   };
 
   // What ld.so knows a loaded library by: a name that was asked for, or the file itself.
@@ -116,9 +120,9 @@ class Loader {
   size_t id_of(const Key& key);
   bool is_bound(size_t id) const { return bound_[id].load_number == load_number_; }
   // Returns the binding, which is the earlier one if there is one.
-  size_t bind(size_t id, size_t binding);
+  Binding bind(size_t id, Binding binding);
   size_t add(Process& process, const Module& module, size_t parent);
-  size_t bind_dependency(Process& process, size_t requester, size_t index);
+  Binding bind_dependency(Process& process, size_t requester, size_t index);
   // Empty to search on, and null for a file that stops the search.
   std::optional<const Module*> search(const std::vector<SearchFolder>& folders, const std::string& name,
                                       const std::string& machine);

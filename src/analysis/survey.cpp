@@ -1,6 +1,8 @@
 // Loads each program and library of a tree in the model of ld.so, and notes what fails and what is left to
 // the host. A file is loaded alone, and again as part of each process that loads it, since a library that
 // came first can change what a name binds to.
+#include <unordered_map>
+
 #include "analysis/analysis.h"
 #include "base/containers.h"
 #include "base/interrupt.h"
@@ -40,15 +42,16 @@ class Surveyor {
     return !analysis_.manifest.is_product || analysis_.is_part_of_product(path) || analysis_.is_used(path);
   }
 
-  static const Entry* entry_of(const Process& process, size_t binding) {
-    return binding < process.loaded.size() ? process.loaded[binding].module->entry : nullptr;
+  static const Entry* entry_of(const Process& process, Binding binding) {
+    const Module* module = process.module_of(binding);
+    return module ? module->entry : nullptr;
   }
 
   void load_alone(const Module& module) {
     check_interrupt();
     const Process process = analysis_.loader.load(module);
     Alone& alone = alone_[module.entry];
-    for (const size_t binding : process.bindings_of(process.loaded[0]))
+    for (const Binding binding : process.bindings_of(process.loaded[0]))
       alone.bound.push_back(entry_of(process, binding));
     alone.is_clean = note_symbols(process, process.loaded[0], false) && process.missing.empty();
     note_floors(process);
@@ -72,10 +75,10 @@ class Surveyor {
     }
   }
 
-  void note_binding(const Module& module, const Dependency& dependency, size_t binding, bool used) {
-    if (binding == Process::from_host && !dependency.may_be_absent())
+  void note_binding(const Module& module, const Dependency& dependency, Binding binding, bool used) {
+    if (binding == Binding(NotLoaded::from_host) && !dependency.may_be_absent())
       survey_.host_libraries[dependency.name].insert(module.path);
-    if (binding != Process::not_found) return;
+    if (binding != Binding(NotLoaded::not_found)) return;
     LoadFault& fault = libraries_[{module.path, dependency.name}];
     fault = {module.path, {dependency.name}, fault.used || used};
   }
@@ -96,7 +99,7 @@ class Surveyor {
     const ElfFacts& elf = *root.module->elf;
     for (const ImportGroup& group : elf.imports) {
       if (group.version.empty() || group.version_is_optional) continue;
-      if (process.binding_of(root, group.file) == Process::from_host)
+      if (process.binding_of(root, group.file) == Binding(NotLoaded::from_host))
         raise_floor(root.module->path, group.version);
     }
     // An older ld.so passes over these relocations, whether or not the file asks for the version.

@@ -90,11 +90,12 @@ class ClashFinder {
     const auto needed = process.bindings_of(importer);
     for (size_t earlier = 0; earlier < process.loaded.size(); ++earlier) {
       // The linker saw the file's own NEEDED entries, and chose among them as ld.so does.
-      if (earlier == index || contains(needed, earlier)) continue;
+      if (earlier == index || contains(needed, Binding(earlier))) continue;
       const Module& winner = *process.loaded[earlier].module;
-      for (const size_t meant : needed) {
-        if (meant >= process.loaded.size() || meant < earlier) continue;
-        const Module& loser = *process.loaded[meant].module;
+      for (const Binding& binding : needed) {
+        const size_t* meant = std::get_if<size_t>(&binding);
+        if (!meant || *meant < earlier) continue;
+        const Module& loser = *process.loaded[*meant].module;
         if (!imports_met_.emplace(importer.module->entry, winner.entry, loser.entry, is_users).second)
           continue;
         note_imports(*importer.module->elf, winner, loser, is_users);

@@ -50,11 +50,10 @@ UsedBy::Binary UsedBy::study_binary(const TreePath& path) {
   const Process process = comparison_.old.load(path);
   const auto bindings = process.bindings_of(process.loaded[0]);
   for (size_t i = 0; i < bindings.size(); ++i) {
-    if (bindings[i] == Process::not_found)
+    if (bindings[i] == Binding(NotLoaded::not_found))
       binary.missing_libraries.push_back(process.loaded[0].module->dependencies[i].name);
-    if (bindings[i] >= process.loaded.size()) continue;
-    const TreePath& library = process.loaded[bindings[i]].module->path;
-    if (!comparison_.old.tree.at(library).is_users()) binary.libraries.linked.insert(library);
+    const Module* library = process.module_of(bindings[i]);
+    if (library && !library->entry->is_users()) binary.libraries.linked.insert(library->path);
   }
   binary.libraries.loaded = loaded_with({path});
   for (const Process::Loaded& each : process.loaded) binary.lookup_order.push_back(each.module);
