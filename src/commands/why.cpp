@@ -58,7 +58,7 @@ WhyResult run_why(const fs::path& path, const std::string& typed, const Strings&
   const std::vector<TreePath> names = entries_named(analysis, typed);
   WhyResult answer;
   const auto explain = [&](Closure closure, const std::string& output) {
-    add_licences(analysis.tree, closure);
+    add_licences(analysis.manifest, closure);
     if (auto chain = chain_to(closure, names, output)) answer.chains.push_back(std::move(*chain));
   };
 

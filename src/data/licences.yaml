@@ -15,5 +15,42 @@ components:
   libMIOpen.so: [miopen-hip]
   libLLVM.so: [rocm-llvm]
   libclang-cpp.so: [llvm, rocm-llvm]
+# These hold the files of many components.
+shared-folders: [lib, lib64, bin, libexec, share, rocm_sysdeps, "*.libs", "_rocm_*"]
 # What a library's name has beyond its component's.
 affixes: [rocm_sysdeps_, lib, "64", .so]
+
+# The parts that TheRock splits each of its artifacts into.
+artifact-components: [lib, run, dev, doc, dbg, test]
+
+# How an SBOM names a licence: a text has it if it has all these phrases. Case and line breaks do not count.
+phrases:
+  MIT: ["permission is hereby granted, free of charge", "shall be included in all copies or substantial portions of the software"]
+  NCSA: ["university of illinois/ncsa", "to deal with the software without restriction"]
+  BSD-3-Clause: ["redistribution and use in source and binary forms", "neither the name"]
+  Apache-2.0: ["apache license", "version 2.0"]
+  Apache-2.0 WITH LLVM-exception: ["llvm exceptions to the apache 2.0 license"]
+  BSL-1.0: ["boost software license - version 1.0"]
+  Zlib: ["altered source versions must be plainly marked as such", "this notice may not be removed or altered"]
+  MPL-2.0: ["mozilla public license version 2.0"]
+  # Their texts do not say whether a project allows later versions, which an SPDX identifier would.
+  GPL-2: ["gnu general public license version 2, june 1991"]
+  GPL-3: ["gnu general public license version 3, 29 june 2007"]
+  LGPL-2.1: ["gnu lesser general public license version 2.1, february 1999"]
+  LGPL-3: ["gnu lesser general public license version 3, 29 june 2007"]
+
+# SPDX identifiers, with what Debian's copyright files call them. Any other licence is given by its name.
+spdx:
+  MIT: [Expat]
+  NCSA: []
+  BSD-2-Clause: []
+  BSD-3-Clause: []
+  Apache-2.0: [Apache-2]
+  BSL-1.0: [Boost-1.0]
+  ISC: []
+  Zlib: []
+  MPL-2.0: []
+  GPL-2.0-or-later: [GPL-2+]
+  GPL-3.0-or-later: [GPL-3+]
+  LGPL-2.1-or-later: [LGPL-2.1+]
+  LGPL-3.0-or-later: [LGPL-3+]

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "model/facts/file_facts.h"
+#include "model/package.h"
 
 namespace rocroot {
 
 struct HostCopy {
   fs::path path;  // of the real file
   Entry entry;
+  std::optional<Package> package;  // if dpkg knows it
+  Tree licences;
 };
 
 class HostLibraryFinder {
@@ -24,6 +27,7 @@ class HostLibraryFinder {
 
  private:
   std::vector<fs::path> folders_for(const Entry& user) const;
+  Tree licences_of(const std::string& name, const std::optional<Package>& package) const;
 
   fs::path root_;
   std::vector<fs::path> folders_;  // that are searched for any file

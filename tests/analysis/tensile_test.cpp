@@ -56,6 +56,7 @@ TEST_CASE("a GPU is served only with its Tensile index and every file that the i
   write_tensile_data(box, folder, "gfx1100");
   CHECK(is_data_found(box));
   CHECK_FALSE(is_data_found(box, "gfx1030"));
+  CHECK_HAS(box.run("rocroot audit release --targets gfx1030").out, "it serves gfx1100;");
   box.sh("rocroot audit release --manifest whole.json; rocroot audit whole.json --targets gfx1100");
 
   for (const std::string& file : words(box.sh("ls " + folder + " | grep -e lazy -e SS.*Alik"))) {

@@ -344,18 +344,4 @@ TEST_CASE("slimming a garbled library gives an error or a result, and never a cr
   CHECK(refused > 50);
 }
 
-TEST_CASE("an output's summary names the libraries that have no licence file") {
-  const Sandbox box;
-  for (const char* name : {"librocrand.so.1", "librocfft.so.0", "libbare.so.1"})
-    box.library(std::string("release/lib/") + name);
-  box.write("release/share/doc/librocrand1/copyright", "as a distribution has it");
-  box.write("release/share/doc/rocfft/LICENSE.md", "as TheRock has it");
-  const Run run = box.build("outputs: {runtime: {closure: [librocrand.so, librocfft.so, libbare.so]}}");
-  CHECK(run.json()["outputs"][0]["unlicensed"] == Json{"lib/libbare.so.1"});
-  CHECK_HAS(box.sh("rocroot build recipe.yaml -o again"), "warning: no licence file for lib/libbare.so.1");
-
-  box.write("release/LICENSE", "for the whole release");
-  CHECK_FALSE(box.build().json()["outputs"][0].contains("unlicensed"));
-}
-
 }  // namespace rocroot

@@ -40,6 +40,10 @@ Finding lacking_target(const Analysis& analysis, const TreePath& path, const Dev
     finding.message += ": " + *gap;
     finding.hint = "ship all of the release's files for this GPU; to ship fewer, use an output's `gemm`";
   }
+  Strings served;
+  for (const Target& code : supply.row.targets) add_once(served, code.str());
+  std::sort(served.begin(), served.end(), version_less);
+  if (!served.empty()) finding.hint = fmt::format("it serves {}; {}", printable(join(served)), finding.hint);
   return finding;
 }
 

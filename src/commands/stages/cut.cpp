@@ -5,6 +5,7 @@
 #include "commands/stages/product.h"
 #include "source/user_binaries.h"
 #include "transform/outputs/gemm.h"
+#include "transform/outputs/sbom.h"
 #include "transform/outputs/select.h"
 #include "transform/outputs/shape.h"
 #include "transform/outputs/slim.h"
@@ -77,6 +78,8 @@ Output cut_output(const Recipe& recipe, Analysis& whole, const OutputSpec& spec,
   if (spec.cmake_toolchain) add_cmake_toolchain(workspace, spec.targets, spec.where);
   if (spec.archive) fill_empty_folders(workspace);
   add_missing_hashes(workspace);
+  if (spec.sbom)
+    add_sbom(workspace, manifest, spec.name, product ? product->host_packages() : HostPackages());
   if (product) product->finish(workspace, output);
 
   output.findings = std::move(workspace.findings);

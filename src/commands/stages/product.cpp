@@ -157,6 +157,10 @@ void Product::copy_host_libraries(Manifest& release, const Tree& binaries) {
         if (!copy || release.tree.find(TreePath("lib") / name)) continue;
         release.tree.put(TreePath("lib") / name, copy->entry);
         copied_from_host_.push_back(fmt::format("{} ({})", name, copy->path.native()));
+        const std::string soname = soname_of(TreePath(name), *elf_of(copy->entry));
+        for (const auto& [file, licence] : copy->licences)
+          release.tree.put(TreePath("share/doc") / soname / file.str(), licence);
+        if (copy->package) host_packages_[soname] = *copy->package;
         has_grown = true;
       }
     }

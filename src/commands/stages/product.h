@@ -3,6 +3,7 @@
 
 #include "commands/stages/cut.h"
 #include "formats/wheel/metadata.h"
+#include "transform/outputs/sbom.h"
 #include "transform/outputs/select.h"
 #include "transform/workspace/workspace.h"
 
@@ -20,6 +21,7 @@ class Product {
   void relocate(Workspace& workspace, const Manifest& output) const;
   // The last stage. It completes what the output says of the product, and writes a wheel's tags and RECORD.
   void finish(Workspace& workspace, Output& output) const;
+  const HostPackages& host_packages() const { return host_packages_; }
 
  private:
   void add_files(const AddRule& rule);
@@ -36,6 +38,7 @@ class Product {
   std::optional<WheelName> wheel_;
   Strings sdk_wheels_;
   Strings copied_from_host_;  // as "libgomp.so.1 (/usr/lib/libgomp.so.1.0.0)"
+  HostPackages host_packages_;
   Inputs host_files_;
   RuntimeNeeds needs_;  // the recipe's, and the libraries of ROCm that the user's binaries open by name
 };

@@ -71,9 +71,10 @@ OutputSummary summarize(const Output& output, const fs::path& path, uint64_t rel
                         .copied_from_host = output.copied_from_host};
   summary.saved_bytes = release_bytes - std::min(release_bytes, summary.bytes);
   if (!output.manifest.targets.empty()) summary.other_gpu_bytes = bytes_for_other_gpus(output.manifest);
-  for (const TreePath& library : libraries_without_licence(tree)) summary.unlicensed.push_back(library.str());
   summary.can_be_displaced =
       output.spec->has_roots() && output.spec->add.empty() && any_of(tree.notable(), yields_to_library_path);
+  for (const TreePath& library : libraries_without_licence(output.manifest))
+    summary.unlicensed.push_back(library.str());
   return summary;
 }
 

@@ -104,8 +104,8 @@ elf-damaged:
 device-code:
   title: GPUs without code or data
   meaning: |
-    A library has no code for a listed GPU, or cannot find its .kpack archives or Tensile data. It loads,
-    and fails at the first launch on that GPU.
+    A library has no code for a listed GPU, or cannot find its .kpack archives, its Tensile index or a file
+    that the index names. It loads, and fails on that GPU at the first call that needs the missing part.
   fix: |
     Use a release that is built for the GPU, and copy a tree with its hidden folders. A gap that TheRock
     declares is only a warning.

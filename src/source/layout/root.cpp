@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "model/facts/file_facts.h"
 #include "model/layout.h"
+#include "model/package.h"
 #include "model/packaging.h"
 #include "model/tree/glob.h"
 #include "source/layout/library_folder.h"
@@ -127,7 +128,7 @@ void tell_of_files_outside(const Tree& package, const TreePath& root, const std:
   bool has_binary_inside = false;
   bool has_binary_outside = false;
   for (const auto& [path, entry] : package) {
-    if (!entry.is_file()) continue;
+    if (!entry.is_file() || is_licence_name(path.name())) continue;
     if (!path.is_within(root)) outside.push_back(shown(path));
     if (elf_of(entry)) (path.is_within(root) ? has_binary_inside : has_binary_outside) = true;
   }
@@ -138,6 +139,20 @@ void tell_of_files_outside(const Tree& package, const TreePath& root, const std:
     fail_with_hint("all its binaries would be left out, with the " + what,
                    "name the folder to take with the source's 'from'");
   log(fmt::format("{}: left out {}", printable(name), what));
+}
+
+// A wheel has its licence in NAME.dist-info, and one of AMD's packages may have it under /usr.
+void add_licences_from_outside(const Tree& source, const Folders& roots, const Package& package,
+                               const TreePath& into, Tree& tree) {
+  for (const auto& [path, entry] : source) {
+    const auto holds_it = [&path = path](const TreePath& root) { return path.is_within(root); };
+    if (!entry.is_file() || !is_licence_name(path.name()) || any_of(roots, holds_it)) continue;
+    const std::string_view in_folder = after(path.str(), ".dist-info/");
+    const TreePath place = into / "share/doc" / package.name / (in_folder.empty() ? path.name() : in_folder);
+    TreePath nearest = place;
+    while (!tree.find(nearest)) nearest = nearest.parent();
+    if (nearest != place && is_real_folder(tree, nearest)) tree.put(place, entry);
+  }
 }
 
 void require_folder(const Tree& tree, const TreePath& from) {
@@ -223,6 +238,8 @@ PlacedTree place_source(const Tree& as_packed, const std::string& name, Containe
     }
     PlacedTree placed{overlay(layers)};
     placed.layer.name = name;
+    if (const std::optional<Package> package = package_named(name); package && !placement.from)
+      add_licences_from_outside(source, roots, *package, placement.into, placed.layer.tree);
     if (roots.size() == 1 && placement.into.is_root() && as_packed.find(roots[0])) placed.root = roots[0];
     return placed;
   });

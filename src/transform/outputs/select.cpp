@@ -64,7 +64,7 @@ class Selector {
     if (spec_.starts_from_everything()) {
       selection_.tree = whole_.tree;
     } else {
-      add_licences(whole_.tree, selection_.reasons);
+      add_licences(whole_.manifest, selection_.reasons);
       for (const auto& [path, reason] : selection_.reasons.members)
         selection_.tree.put(path, whole_.tree.at(path));
     }
