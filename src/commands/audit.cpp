@@ -77,7 +77,8 @@ AuditResult audit_tree_input(Input& input, const AuditRequest& request, const Ru
   return result;
 }
 
-AuditResult audit_recipe_input(Input& input, const AuditRequest& request, Policy policy) {
+AuditResult audit_recipe_input(Input& input, const AuditRequest& request, const RunOptions& options,
+                               Policy policy) {
   Recipe& recipe = *input.recipe();
   if (!request.targets.empty()) {
     recipe.targets = request.targets;
@@ -87,8 +88,8 @@ AuditResult audit_recipe_input(Input& input, const AuditRequest& request, Policy
   append(policy.waivers, recipe.waivers);
 
   const Prepared& prepared = input.prepared();
-  const Outputs outputs =
-      cut_outputs(recipe, prepared.whole, chosen_outputs(recipe), input.staging(), {}, Slimming::skipped);
+  const Outputs outputs = cut_outputs(recipe, prepared.whole, chosen_outputs(recipe), input.staging(),
+                                      options.host, Slimming::skipped);
   Examined examined =
       examine_recipe(recipe, prepared, outputs, {.demands_targets = !request.targets.empty()});
   append(examined.examinations,
@@ -115,7 +116,7 @@ AuditResult run_audit_command(const AuditRequest& request, const RunOptions& opt
   Input input(request.input, options);
   if (input.recipe() && !request.with.empty())
     fail("--with is for a product; a recipe names its own release");
-  AuditResult result = input.recipe() ? audit_recipe_input(input, request, policy)
+  AuditResult result = input.recipe() ? audit_recipe_input(input, request, options, policy)
                                       : audit_tree_input(input, request, options, policy);
   if (const size_t known = result.verdict.known_findings; known > 0)
     result.notes.push_back(fmt::format("{} in the baseline not shown", counted(known, "finding")));

@@ -15,6 +15,7 @@
 #include "formats/device/kpack.h"
 #include "formats/elf/edit.h"
 #include "formats/elf/reader.h"
+#include "formats/elf/search_path.h"
 #include "formats/recipe/recipe.h"
 #include "formats/slim/proof.h"
 #include "model/kernels/changes.h"
@@ -26,8 +27,20 @@
 namespace rocroot {
 namespace {
 
+// The edit may be refused, and so may its proof, but neither may crash.
+void fuzz_longer_search_path(std::string_view original) {
+  try {
+    const File edited = File::temporary(fs::temp_directory_path());
+    write_with_search_path(original, {std::string(100, '/'), SearchTag::rpath, {"libmore.so"}}, edited);
+    prove_loads_alike(original, Mapping(edited).bytes());
+  } catch (const Error&) {
+    return;
+  }
+}
+
 // An edit in place must overwrite nothing but the old search path.
 void fuzz_elf_edit(std::string_view original) {
+  fuzz_longer_search_path(original);
   std::string bytes(original);
   const auto patch = patch_search_path(bytes, "$ORIGIN");
   if (!patch) return;

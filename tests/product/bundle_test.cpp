@@ -81,18 +81,21 @@ TEST_CASE("other libraries are copied from the host unless they are excluded") {
   CHECK(box.sh("ls dist/lib") == "libouter.so.1");
 }
 
-TEST_CASE("a link out of the user's folder is shipped as the file that it leads to") {
+TEST_CASE("the links of the user's folder work once it is bundled") {
   const Sandbox box;
   tiny_rocm(box);
   box.library("elsewhere/libown.so", user_of_hip("own"));
   box.link("app/libown.so", "../elsewhere/libown.so");
   box.link("app/absolute.so", box / "app/libown.so");
+  box.library("app/libinner.so.1.2", {.soname = "libinner.so.1"});
+  box.library("app/libouter.so", {.needs = {"app/libinner.so.1.2"}, .runpath = ""});
   box.write("app/data/model", "");
   box.link("app/model", box / "app/data/model");
   REQUIRE_EXIT(box.report(bundle_app), 0);
   box.sh("rm -r elsewhere app");
   CHECK(box.loads("dist/libown.so"));
   CHECK(box.loads("dist/absolute.so"));
+  CHECK(box.loads("dist/libouter.so"));
   CHECK(box.link_target("dist/model") == "data/model");
 }
 

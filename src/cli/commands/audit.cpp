@@ -14,7 +14,7 @@ Command audit_command() {
             Option::Takes::one_each_time},
            {"--baseline", "REPORT", "Show only what is new since this JSON report"},
            {"--waivers", "FILE", "A YAML file with a list of waivers"}},
-          {"--targets", "--with", "--set", "fetching", "--manifest", "--strict"}),
+          {"--targets", "--with", "--host", "--set", "fetching", "--manifest", "--strict"}),
       [](const Arguments& given) {
         return run_audit_command({given.one("INPUT"), given.all("--profile"), given.targets(),
                                   given.one("--baseline"), given.one("--waivers"), given.paths("--with")},

@@ -1,5 +1,6 @@
 #include "commands/stages/product.h"
 
+#include "analysis/library_links.h"
 #include "base/containers.h"
 #include "base/listing.h"
 #include "formats/headers/user_source.h"
@@ -69,6 +70,14 @@ void add_libraries_opened_by_name(Manifest& release, const Tree& binaries) {
   for (const auto& [binary, names] : opened) append(release.needs[binary], names);
 }
 
+// A library that was copied out of a build folder may have lost the link that others know it by.
+void add_missing_sonames(Tree& files) {
+  for (const MissingName& name : missing_library_names(files)) {
+    if (name.is_soname && name.target)
+      files.put(name.path, Entry::link(name.target->relative_to(name.path.parent())));
+  }
+}
+
 // Two files at one path are a fault unless they are the same.
 void merge_into(Tree& tree, const TreePath& folder, const Tree& more, std::string_view what_is_there) {
   for (const auto& [from_folder, entry] : more) {
@@ -89,7 +98,10 @@ Product::Product(const Recipe& recipe, const OutputSpec& spec, fs::path host)
     : spec_(spec), host_(std::move(host)), has_release_(!recipe.sources.empty()) {
   for (const AddRule& rule : spec.add) with_context(printable(rule.path.native()), [&] { add_files(rule); });
   if (files_.empty()) fail("{} holds no file", printable(spec.add[0].path.native()));
-  if (!spec.is_wheel) return;
+  if (!spec.is_wheel) {
+    if (has_release_) add_missing_sonames(files_);
+    return;
+  }
   sdk_wheels_ = sdk_wheels_required(files_);
   if (has_release_) place_wheel_data();
 }
