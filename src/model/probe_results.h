@@ -143,8 +143,8 @@ struct ProjectSummary {
   // Counts of passes over the checked files.
   size_t compiles = 0;
   size_t cached = 0;
-  size_t in_full = 0;  // that went through the optimizer and the back end
-  bool ran_back_end = false;  // for every HIP file, and not only for those in doubt
+  size_t in_full = 0;           // that went through the optimizer and the back end
+  bool ran_back_end = false;    // for every HIP file, and not only for those in doubt
   Strings dropped_definitions;  // that only the old ROCm's CMake targets gave
   std::vector<FailedPass> failures;
 

@@ -35,7 +35,8 @@ std::string_view cc1_line(std::string_view setup) {
 // PATH counts too, since it may have chosen them.
 std::string digest_of_host_files(const Strings& files) {
   Strings sums{files.empty() ? "" : environment("PATH").value_or("")};
-  for (const std::string& file : files) sums.push_back(fs::is_regular_file(file) ? checksum_of_file(file) : "");
+  for (const std::string& file : files)
+    sums.push_back(fs::is_regular_file(file) ? checksum_of_file(file) : "");
   return sha256_of_fields(sums);
 }
 
@@ -110,7 +111,8 @@ CompilerIdentity Compiler::identify() {
   Strings sums;
   for (const std::string& binary : binaries_of(setup)) {
     sums.push_back(checksum_of_file(binary));
-    if (!origin_.empty() && !binary.starts_with(location().root.native())) identity.host_files.push_back(binary);
+    if (!origin_.empty() && !binary.starts_with(location().root.native()))
+      identity.host_files.push_back(binary);
   }
   identity.digest = sha256_of_fields(sums);
   identity.host_digest = digest_of_host_files(identity.host_files);

@@ -11,8 +11,8 @@ namespace rocroot {
 namespace {
 
 // One for each target.
-std::vector<PassOutcome> compile_kernels(CompileSession& session, const KernelRule& rule, const Targets& targets,
-                                         bool bare) {
+std::vector<PassOutcome> compile_kernels(CompileSession& session, const KernelRule& rule,
+                                         const Targets& targets, bool bare) {
   const fs::path source = fs::absolute(rule.source);
   CompileJob job{.directory = fs::current_path(),
                  .flags = device_flags(Target(), bare),

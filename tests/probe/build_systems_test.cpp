@@ -17,8 +17,10 @@ void write_old_and_new(const Sandbox& box) {
 
 TEST_CASE("links to the old ROCm's headers are followed to the release") {
   const auto [links, folder, prefix] = GENERATE(table<std::string, std::string, std::string>({
-      {"mkdir -p b/_virtual_includes/h/rocm; cp -rs $PWD/old/include b/_virtual_includes/h/rocm", "b/_virtual_includes/h", "rocm/include/"},
-      {"mkdir -p b/_virtual_includes; cp -rs $PWD/old/include b/_virtual_includes/h", "b/_virtual_includes/h", ""},
+      {"mkdir -p b/_virtual_includes/h/rocm; cp -rs $PWD/old/include b/_virtual_includes/h/rocm",
+       "b/_virtual_includes/h", "rocm/include/"},
+      {"mkdir -p b/_virtual_includes; cp -rs $PWD/old/include b/_virtual_includes/h", "b/_virtual_includes/h",
+       ""},
       {"mkdir external; ln -s ../old external/rocm", "external", "rocm/include/"},
       {"ln -s old/include headers", "headers", ""},
   }));
@@ -41,7 +43,8 @@ TEST_CASE("links to the old ROCm's headers are followed to the release") {
 }
 
 TEST_CASE("a precompiled header of Meson's is replaced by its text") {
-  const std::string use = GENERATE("g++ -Iapp.p -include pch.hpp", "clang++-15 -include-pch app.p/pch.hpp.gch");
+  const std::string use =
+      GENERATE("g++ -Iapp.p -include pch.hpp", "clang++-15 -include-pch app.p/pch.hpp.gch");
   const Sandbox box;
   write_old_and_new(box);
   box.write("pch/pch.hpp", "#include <hip/hip_runtime.h>");
@@ -66,9 +69,11 @@ TEST_CASE("Ninja's database loses a definition that only the old ROCm's CMake ta
   const auto package = [](const std::string& definitions) {
     return "add_library(hip::host INTERFACE IMPORTED)\nset_target_properties(hip::host PROPERTIES\n"
            "INTERFACE_INCLUDE_DIRECTORIES ${CMAKE_CURRENT_LIST_DIR}/../../../include\n"
-           "INTERFACE_COMPILE_DEFINITIONS \"" + definitions + "\")";
+           "INTERFACE_COMPILE_DEFINITIONS \"" +
+           definitions + "\")";
   };
-  box.write("old/lib/cmake/hip/hip-config.cmake", package("KEPT=1;GONE=1;$<$<COMPILE_LANGUAGE:CXX>:ALSO_MINE=1>"));
+  box.write("old/lib/cmake/hip/hip-config.cmake",
+            package("KEPT=1;GONE=1;$<$<COMPILE_LANGUAGE:CXX>:ALSO_MINE=1>"));
   box.write("release/lib/cmake/hip/hip-config.cmake", package("KEPT=1"));
   box.write("app/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.21)
 project(app CXX)
@@ -77,8 +82,9 @@ add_executable(app a.cpp)
 target_compile_definitions(app PRIVATE ALSO_MINE=1)
 target_link_libraries(app hip::host))");
   box.write("app/a.cpp", "#include <hip/hip_version.h>\nint main() { return KEPT + ALSO_MINE + GONE; }");
-  box.sh("cmake -S app -B b -GNinja -Dhip_DIR=$PWD/old/lib/cmake/hip -DCMAKE_CXX_COMPILER_FORCED=ON;"
-         "ninja -C b -t compdb >compile_commands.json");
+  box.sh(
+      "cmake -S app -B b -GNinja -Dhip_DIR=$PWD/old/lib/cmake/hip -DCMAKE_CXX_COMPILER_FORCED=ON;"
+      "ninja -C b -t compdb >compile_commands.json");
   const Run run = check_project(box);
   CHECK(of_findings(run, "subject") == Strings{"'GONE' was not declared in this scope"});
   CHECK(run.json()["projects"][0]["dropped_definitions"] == Json{"GONE=1"});

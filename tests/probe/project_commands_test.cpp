@@ -93,6 +93,14 @@ TEST_CASE("an entry with a null file is about the source in its command") {
   CHECK(read_compile_database(box / "").commands.at(0).file.filename() == "a.cpp");
 }
 
+TEST_CASE("a command that a shell is to run is read too") {
+  const auto lines =
+      parse_command_lines({{"/b", "/src/a.c", {"/bin/sh", "-c", "cd /src && cc -DA -c a.c && true"}}});
+  REQUIRE(lines.size() == 1);
+  CHECK(lines[0].directory == "/src");
+  CHECK(lines[0].flags.at(0).name == "-DA");
+}
+
 TEST_CASE("a command is split as the shell splits it") {
   const Sandbox box;
   const Strings pieces{" ",  "a",      "-D",      "\\\"",         "\\ ", "\\\\",

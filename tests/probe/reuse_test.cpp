@@ -47,15 +47,19 @@ TEST_CASE("a cached pass ends with a change that no text of a source shows") {
   };
   const std::string hip = "hipcc --cuda-host-only -Iinc ";
   const Trap trap = GENERATE_COPY(values<Trap>({
-      {"g++ -isystem $PWD/current", "#include <h.h>", "mkdir 1 2; ln -s 1 current; : >1/h.h; cp bad 2/h.h", "ln -sfn 2 current"},
-      {hip, "#include <g.h>\n#include <h.h>", "echo '#pragma once' >inc/g.h; ln -s g.h inc/h.h", "mv bad inc/h.h"},
-      {hip + "-Isame -Ilast", "#include <h.h>", "mkdir 2 last; ln -s inc same; : >last/h.h; cp bad 2/h.h", "ln -sfn 2 same"},
+      {"g++ -isystem $PWD/current", "#include <h.h>", "mkdir 1 2; ln -s 1 current; : >1/h.h; cp bad 2/h.h",
+       "ln -sfn 2 current"},
+      {hip, "#include <g.h>\n#include <h.h>", "echo '#pragma once' >inc/g.h; ln -s g.h inc/h.h",
+       "mv bad inc/h.h"},
+      {hip + "-Isame -Ilast", "#include <h.h>", "mkdir 2 last; ln -s inc same; : >last/h.h; cp bad 2/h.h",
+       "ln -sfn 2 same"},
       {hip, "#define HAS(x) __has_include(<x.h>)\n#if HAS(h)\n#error\n#endif", "", ": >inc/h.h"},
       {hip, "#define NAME \"h.h\"\n#include NAME", ": >inc/h.h", "cp bad src/h.h"},
       {hip + "-include h.h", "", ": >inc/h.h", "cp bad h.h"},
       {hip + "-fsanitize=null -fsanitize-ignorelist=list", "", ": >list", "echo nonsense >list"},
       {"./cc", "#ifdef NEWER\n#error\n#endif", R"(echo '#!/bin/sh
-exec g++ $(cat $HOME/flags) "$@"' >cc; chmod +x cc; : >flags)", "echo -DNEWER >flags"},
+exec g++ $(cat $HOME/flags) "$@"' >cc; chmod +x cc; : >flags)",
+       "echo -DNEWER >flags"},
   }));
   INFO(trap.command + " " + trap.source);
   const Sandbox box;
@@ -77,13 +81,16 @@ TEST_CASE("results survive when the cache, the checkout and the release are rest
   box.write("first/inc/config.h", "#include <hip/hip_runtime.h>");
   box.write("first/src/a.hip", "#include <config.h>\n__global__ void k() { __builtin_amdgcn_s_sleep(1); }");
   box.write("first/src/b.cpp", "#include <config.h>\nint broken = ;");
-  box.write("first/configure", R"(mkdir -p build; entry() { echo "{\"directory\": \"$PWD/build\", \"file\": \"$PWD/src/$2\",
+  box.write("first/configure",
+            R"(mkdir -p build; entry() { echo "{\"directory\": \"$PWD/build\", \"file\": \"$PWD/src/$2\",
 \"command\": \"$1 -w -I$PWD/inc -c $PWD/src/$2\"}"; }
 echo "[$(entry hipcc a.hip), $(entry g++ b.cpp)]" >build/compile_commands.json)");
   box.sh("tar -cf first/release.tar -C release .; mv release first; sleep 0.02");
   const auto probe_in = [&](const std::string& folder) {
-    return box.run(fmt::format("cd {0}; sh configure; ROCROOT_CACHE=$PWD/cache rocroot probe {1} --targets gfx90a --project build "
-                               "--kernel src/a.hip --scan src -I inc --format json", folder, release));
+    return box.run(fmt::format(
+        "cd {0}; sh configure; ROCROOT_CACHE=$PWD/cache rocroot probe {1} --targets gfx90a --project build "
+        "--kernel src/a.hip --scan src -I inc --format json",
+        folder, release));
   };
   REQUIRE_EXIT(probe_in("first"), 1);
   box.sh("cp -r first second; rm -r first; : >runs; sleep 0.02");
@@ -92,6 +99,19 @@ echo "[$(entry hipcc a.hip), $(entry g++ b.cpp)]" >build/compile_commands.json)"
   CHECK_LACKS(box.read("runs"), "offload-arch");
   CHECK_LACKS(run.out, "/first/");
   CHECK_HAS(run.out, "/second/src/b.cpp:2");
+}
+
+TEST_CASE("a packed release that runs the host's clang is probed again when that changes") {
+  const Sandbox box;
+  tiny_release(box);
+  box.write("release/lib/llvm/bin/clang", "#!/bin/sh\nexec $(readlink -f $HOME/chosen) \"$@\"\n");
+  box.write("a.cpp", "#if __clang_major__ > 15\n#error\n#endif");
+  write_database(box, {"amdclang++ -c a.cpp"});
+  box.sh(
+      "chmod +x release/lib/llvm/bin/clang; tar -cf release.tar -C release .; cp $(which clang-15) chosen");
+  REQUIRE_EXIT(box.report("probe release.tar --project ."), 0);
+  box.sh("cp $(which clang-19) chosen");
+  CHECK(box.report("probe release.tar --project .").status == 1);
 }
 
 TEST_CASE("a cached error goes away when the missing header appears") {

@@ -134,13 +134,15 @@ bool is_rocm_package_name(std::string_view name) {
 bool is_rocm_package_prefix(const fs::path& folder) {
   constexpr size_t hash_length = 32;
   Strings parts = words(folder.filename().native(), "-");
-  if (std::erase_if(parts, [](const std::string& part) { return part.size() == hash_length; }) != 1) return false;
+  if (std::erase_if(parts, [](const std::string& part) { return part.size() == hash_length; }) != 1)
+    return false;
   const auto is_version = [](const std::string& part) { return is_digit(part[0]) || part == "develop"; };
   parts.erase(std::find_if(parts.begin(), parts.end(), is_version), parts.end());
   return is_rocm_package_name(join(parts, "-"));
 }
 
-std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compiler& compiler, const HostRocm& host) {
+std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compiler& compiler,
+                                                const HostRocm& host) {
   if (!compiler.has_tree()) return std::nullopt;
   Strings shared_folders = embedded_yaml("compiling.yaml").texts("host-include-folders");
   for (const std::string& prefix : host.shared_prefixes) shared_folders.push_back(prefix + "/include");
@@ -157,7 +159,8 @@ std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compi
     std::error_code vanished;
     const std::string real = fs::canonical(read, vanished);
     const std::string file = fs::path(read).lexically_normal();
-    if (path_below(real, compiler.location().root) || (!is_hosts_rocm(file) && !is_hosts_rocm(real))) continue;
+    if (path_below(real, compiler.location().root) || (!is_hosts_rocm(file) && !is_hosts_rocm(real)))
+      continue;
     return CompileError{.kind = CompileErrorKind::from_host,
                         .message = printable(file) + " comes from the host, not from the release"};
   }

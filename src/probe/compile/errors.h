@@ -15,8 +15,10 @@ struct HostRocm {
   Strings shared_prefixes;  // that also hold other software, such as a conda environment
 };
 
-// An error for the first ROCm header or bitcode file that the compile took from outside the release. A compiler that is given alone has no other ROCm than the host's, so it gets none.
-std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compiler& compiler, const HostRocm& host = {});
+// An error for the first ROCm header or bitcode file that the compile took from outside the release. A
+// compiler that is given alone has no other ROCm than the host's, so it gets none.
+std::optional<CompileError> rocm_file_from_host(const CompileTrace& trace, Compiler& compiler,
+                                                const HostRocm& host = {});
 // Whether a name such as "hip/hip_fp16.h" or "rocblas.h" is one of ROCm's.
 bool is_rocm_header_name(std::string_view name);
 // The same for a package's name, such as "hip-lang" or "rocblas".

@@ -66,7 +66,8 @@ const std::string& InputWatch::state_of_path(const std::string& path) {
   if (is_packed(path) || presence(path) != Presence::file) return absent;
   const auto [state, is_new] = path_states_.try_emplace(path, changed_meanwhile);
   if (is_new && inputs_.at(path) != changed_meanwhile) {
-    const fs::path start = is_in_release(path) ? compiler_.location().root : fs::path(path).lexically_normal();
+    const fs::path start =
+        is_in_release(path) ? compiler_.location().root : fs::path(path).lexically_normal();
     std::error_code vanished;
     state->second = fs::canonical(real_path_(path), vanished).lexically_relative(start).native() + "\n";
   }

@@ -79,7 +79,8 @@ class CompileSession {
   using Marks = std::vector<std::pair<std::string, std::string>>;
 
   std::optional<std::string> recall_json(const std::string& purpose, const CompileJob& job);
-  void remember_json(const std::string& purpose, const CompileJob& job, const TracedRun& run, const std::string& json);
+  void remember_json(const std::string& purpose, const CompileJob& job, const TracedRun& run,
+                     const std::string& json);
   Strings cache_key(const std::string& purpose, const CompileJob& job);
   Marks marks_of(const CompileJob& job);
   std::string host_compiler_digest(const CompileJob& job);

@@ -30,9 +30,9 @@ inline bool is_in_release(std::string_view path) {
 
 // All paths are absolute, or start with the release mark.
 struct CompileTrace {
-  Strings files;           // the source, its headers and the bitcode that was linked in
-  Strings quote_folders;   // searched for "name" only
-  Strings folders;         // searched for "name" and <name>, in order
+  Strings files;            // the source, its headers and the bitcode that was linked in
+  Strings quote_folders;    // searched for "name" only
+  Strings folders;          // searched for "name" and <name>, in order
   Strings ignored_folders;  // would be searched if they existed, or differed from the others
   Strings forced_includes;  // the names that -include and -imacros give
   std::string directory;    // where those are looked for first

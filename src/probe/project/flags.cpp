@@ -66,6 +66,9 @@ std::vector<Flag> without_dropped(const std::vector<Flag>& flags) {
 
 // A command may be a chain, as in `cd src && cc -c a.c && touch done`. This is the link that names the file.
 CompileCommand step_for_file(CompileCommand command) {
+  const Strings& given = command.arguments;
+  const bool is_for_shell = given.size() == 3 && given[0].ends_with("sh") && given[1] == "-c";
+  if (is_for_shell && !trim(given[2]).empty()) command.arguments = split_command(given[2]);
   const Strings chain = command.arguments;
   fs::path directory = command.directory;
   for (auto start = chain.begin(); start < chain.end();) {
@@ -111,8 +114,9 @@ std::optional<CommandLine> parse_command_line(const CompileCommand& command) {
       flags.push_back(flag);
     }
   }
-  const bool is_compile = line.program_is_in("compilers") || (has_seen_source && (contains(arguments, "-c") || !language.empty()));
-  if (!is_compile || line.program_is_in("other-tools") || any_wildcard_match(compiling_list("linked-files"), line.file.native()))
+  const bool is_compile = line.program_is_in("compilers") || contains(arguments, "-c") || !language.empty();
+  if (!is_compile || line.program_is_in("other-tools") ||
+      any_wildcard_match(compiling_list("linked-files"), line.file.native()))
     return std::nullopt;
   line.flags = without_dropped(flags);
 

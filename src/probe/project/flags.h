@@ -24,7 +24,7 @@ enum class Language { other, c, cxx, hip };
 struct CommandLine {
   fs::path directory;
   fs::path file;
-  std::string source;   // the file as the command spells it
+  std::string source;  // the file as the command spells it
   fs::path output;
   std::string program;  // past any launcher, such as ccache
   Language language = Language::other;

@@ -48,7 +48,8 @@ fs::path with_links_followed(const fs::path& path) {
 }
 
 // The path, from an include folder, of something in it that may be ROCm's or lead there. Bazel fills a folder
-// under _virtual_includes with links to the headers of one library, and XLA's rules also make a folder `rocm`.
+// under _virtual_includes with links to the headers of one library, and XLA's rules also make a folder
+// `rocm`.
 fs::path sample_in(const fs::path& folder) {
   if (!has(folder.native(), "/_virtual_includes/")) return "rocm/include/hip";
   std::error_code unreadable;
@@ -138,13 +139,15 @@ std::vector<Flag> OldRocm::redirect(const Flag& flag, const CommandLine& line) c
   const fs::path path = normal_path(line.directory, flag.value);
   if (const auto place = place_in_release(path)) return {{flag.name, in_release(*place)}};
   // These folders are still needed for their other headers, and must come after the release's.
-  if (const std::string& stand_in = stand_ins_.at(path); !stand_in.empty()) return {{flag.name, stand_in}, flag};
+  if (const std::string& stand_in = stand_ins_.at(path); !stand_in.empty())
+    return {{flag.name, stand_in}, flag};
   if (path.filename() != "include" || !contains(places_.shared_prefixes, path.parent_path().native())) {
     const auto place = place_in_release(with_links_followed(path));
     return {place ? Flag{flag.name, in_release(*place)} : flag};
   }
   // Compilers ignore an -I for /usr/include, and search it as a system folder.
-  if (contains(compiling_list("host-include-folders"), path.native())) return {{"-isystem", in_release("include")}, flag};
+  if (contains(compiling_list("host-include-folders"), path.native()))
+    return {{"-isystem", in_release("include")}, flag};
   // For HIP, clang searches the release's headers as a system folder, which is after every -I.
   const std::string kind = line.language == Language::hip ? "-isystem" : flag.name;
   return {{kind, in_release("include")}, {kind, flag.value}};

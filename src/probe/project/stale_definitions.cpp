@@ -80,7 +80,8 @@ Strings retired_definitions(const ExportedDefinitions& old, const ExportedDefini
   Strings retired;
   for (const auto& [package, definitions] : old) {
     for (const std::string& definition : definitions) {
-      if (now.contains(package) && !still_defined.contains(before(definition, "="))) retired.push_back(definition);
+      if (now.contains(package) && !still_defined.contains(before(definition, "=")))
+        retired.push_back(definition);
     }
   }
   return retired;
@@ -109,12 +110,14 @@ class OwnCmakeWords {
     std::vector<fs::path> files = entries_of(folder);
     append(files, entries_of(folder / "cmake"));
     for (const fs::path& file : files) {
-      const bool is_cmake = file.extension() == ".cmake" || wildcard_match("CMake*.txt", file.filename().native());
+      const bool is_cmake =
+          file.extension() == ".cmake" || wildcard_match("CMake*.txt", file.filename().native());
       if (!is_cmake || !fs::is_regular_file(file)) continue;
       session_.note_input(file);
       const Mapping text(file.native());
       for (const std::string_view line : split(text.bytes(), '\n')) {
-        for (const std::string& word : words(before(line, "#"), " \t\r()\";:<>=-")) known->second.insert(word);
+        for (const std::string& word : words(before(line, "#"), " \t\r()\";:<>=-"))
+          known->second.insert(word);
       }
     }
     return known->second;
@@ -126,7 +129,8 @@ class OwnCmakeWords {
 
 }  // namespace
 
-Strings drop_stale_definitions(std::vector<CommandLine>& lines, const HostRocm& old_rocm, CompileSession& session) {
+Strings drop_stale_definitions(std::vector<CommandLine>& lines, const HostRocm& old_rocm,
+                               CompileSession& session) {
   const auto is_cmakes = [](const CommandLine& line) { return has(line.output.native(), "/CMakeFiles/"); };
   if (!any_of(lines, is_cmakes)) return {};
   const Strings retired =

@@ -9,6 +9,7 @@ namespace rocroot {
 
 // Takes the others out of the commands that CMake wrote, and returns them. A macro that the project's own
 // CMake files name stays.
-Strings drop_stale_definitions(std::vector<CommandLine>& lines, const HostRocm& old_rocm, CompileSession& session);
+Strings drop_stale_definitions(std::vector<CommandLine>& lines, const HostRocm& old_rocm,
+                               CompileSession& session);
 
 }  // namespace rocroot

@@ -54,8 +54,7 @@ Preprocessed preprocess_for(CompileSession& session, const ScanRule& rule, const
   const std::string text = take_output(output);
 
   std::vector<CompileError> errors = errors_of(run.process, job, compiler);
-  if (const auto from_host = rocm_file_from_host(run.trace, compiler))
-    errors = {*from_host};
+  if (const auto from_host = rocm_file_from_host(run.trace, compiler)) errors = {*from_host};
   Preprocessed result;
   if (errors.empty()) {
     result.uses = uses_in_preprocessed(text, root);
