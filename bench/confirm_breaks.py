@@ -124,6 +124,8 @@ class Trial:
             field = change["members"][0]["name"].split(".", 1)[1]
             place = f"offsetof({name}, {field}) * 1000000 + sizeof((({name}*)0)->{field})"
             return self.changes_value(change, place)
+        if "from" not in change:
+            return False
         if summary == "another type" and "." in name:
             record, field = name.split(".", 1)
             copy = f"void use({record}& r) {{ Old was = r.{field}; r.{field} = was; }}"

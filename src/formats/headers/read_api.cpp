@@ -152,7 +152,10 @@ class PassReader {
   bool may_refuse_direct_use(const std::string& name) const {
     const Directives& own = directives_.at(name);
     const Strings* includers = lookup(includers_, name);
-    if (!own.has_error_directive || !includers) return false;
+    // The pass for the host has asked this already, and each parse for the GPU starts with much of the C++
+    // library.
+    if (!own.has_error_directive || !includers || request_.language == HeaderLanguage::hip_for_gpu)
+      return false;
     return any_of(*includers, [&](const std::string& includer) {
       const std::set<std::string>& defined = directives_.at(includer).defined;
       return any_of(own.tested, [&](const std::string& macro) { return defined.contains(macro); });
