@@ -143,15 +143,18 @@ std::vector<DeviceSupply> device_supplies(const Tree& tree, const TreePath& path
 std::vector<DeviceRow> device_table(const Tree& tree) {
   std::map<std::string, DeviceRow> rows;
   std::set<TreePath> claimed;
+  std::set<std::string> libraries;
   const auto add = [&](const DeviceSupply& supply) {
     if (!supply.row.path.empty()) rows.try_emplace(supply.row.path, supply.row);
     if (supply.row.kind == DeviceKind::kpack) claimed.insert(supply.files.begin(), supply.files.end());
   };
   for (const auto& [path, entry] : tree.notable()) {
     for (const DeviceSupply& supply : device_supplies(tree, path)) add(supply);
+    if (elf_of(entry)) libraries.insert(identity_of(path, *elf_of(entry)));
   }
-  if (tree.find("lib")) {
-    for (const DeviceData& data : device_data()) add(data_supply(tree, TreePath("lib"), data, {}));
+  for (const DeviceData& data : device_data()) {
+    if (tree.find("lib") && !libraries.contains(data.library))
+      add(data_supply(tree, TreePath("lib"), data, {}));
   }
   // Archives whose library is not in the tree are listed under the name that they know it by.
   for (const auto& [path, entry] : tree.notable()) {

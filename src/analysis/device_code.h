@@ -10,11 +10,10 @@ namespace rocroot {
 // One of the places that a library takes GPU code or data from: its own bundles, its kpacks, or a folder.
 struct DeviceSupply {
   DeviceRow row;
-  std::string title;        // "code", "Tensile data"
-  std::string sought;       // where it should be
-  bool optional = false;    // the library works without it
-  Strings only_for;         // wildcards of the GPUs that it is made for; empty for all
-  bool is_unknown = false;  // some of it was left out of the tree, so its targets are not known
+  std::string title;      // "code", "Tensile data"
+  std::string sought;     // where it should be
+  bool optional = false;  // the library works without it
+  Strings only_for;       // wildcards of the GPUs that it is made for; empty for all
   TensileService tensile;
   std::vector<TreePath> files;
   std::vector<TreePath> links;  // on the way to them

@@ -33,11 +33,9 @@ phrases:
   BSL-1.0: ["boost software license - version 1.0"]
   Zlib: ["altered source versions must be plainly marked as such", "this notice may not be removed or altered"]
   MPL-2.0: ["mozilla public license version 2.0"]
-  # Their texts do not say whether a project allows later versions, which an SPDX identifier would.
-  GPL-2: ["gnu general public license version 2, june 1991"]
-  GPL-3: ["gnu general public license version 3, 29 june 2007"]
-  LGPL-2.1: ["gnu lesser general public license version 2.1, february 1999"]
-  LGPL-3: ["gnu lesser general public license version 3, 29 june 2007"]
+  # Their texts do not say which versions a project allows, which an SPDX identifier would.
+  GPL: ["gnu general public license"]
+  LGPL: ["gnu lesser general public license"]
 
 # SPDX identifiers, with what Debian's copyright files call them. Any other licence is given by its name.
 spdx:

@@ -62,7 +62,8 @@ TEST_CASE("a file ships with the licence of its package, and the SBOM says what 
   box.write("zlib1g/usr/share/doc/zlib1g/copyright", debian_copyright);
   box.library("linked/usr/lib/libother.so.1");
   box.link("linked/usr/share/doc/linked", "base");
-  box.write("base/usr/share/doc/base/copyright", "terms of its own");
+  box.write("base/usr/share/doc/base/copyright",
+            std::string("Mostly the GNU General\nPublic License. ") + zlib_licence);
   box.library("bare/usr/lib/libbare.so.1");
   box.library("unused/usr/lib/libunused.so.1");
   box.write("unused/usr/share/doc/unused/copyright", "not shipped");
@@ -92,8 +93,9 @@ TEST_CASE("a file ships with the licence of its package, and the SBOM says what 
   const Json from_wheel = component_named(sbom, "libfromwheel.so.1");
   CHECK(from_wheel["purl"] == "pkg:pypi/rocm-sdk-core@7.1");
   CHECK(from_wheel["licenses"][0]["license"]["id"] == "Zlib");
-  CHECK(component_named(sbom, "libother.so.1")["licenses"][0]["license"]["name"] ==
-        "see share/doc/base/copyright");
+  CHECK(component_named(sbom, "libother.so.1")["licenses"] ==
+        Json::parse(R"([{"license": {"id": "Zlib"}}, {"license": {"name": "GPL"}},
+                        {"license": {"name": "see share/doc/base/copyright"}}])"));
   CHECK(component_named(sbom, "libbare.so.1")["licenses"][0]["license"]["name"] == "NOASSERTION");
   box.sh("rocroot build recipe.yaml -j 1 -o again; cmp {out,again}/o/rocroot.cdx.json");
 }

@@ -55,7 +55,7 @@ Findings gaps_in_supply(const Analysis& analysis, const AuditOptions& options, c
   Findings findings;
   if (supply.is_absent() && !has_listed_targets) {
     findings.push_back(absent_supply(path, supply));
-  } else if (!supply.is_unknown) {
+  } else {
     for (const Target& target : targets_to_check(manifest)) {
       // A library may be one of a set, with one for each GPU.
       if (names_only_other_targets(path.name(), {target})) continue;

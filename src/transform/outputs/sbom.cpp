@@ -80,14 +80,16 @@ Strings licences_in_debian_copyright(std::string_view text) {
   return names;
 }
 
-Strings licences_in(std::string_view text) {
-  if (text.starts_with("Format:")) return licences_in_debian_copyright(text);
+Strings licences_in(const TreePath& file, std::string_view text) {
+  Strings names = text.starts_with("Format:") ? licences_in_debian_copyright(text) : Strings();
+  if (!names.empty()) return names;
   const std::string plain = join(words(lower(text)), " ");
-  Strings names;
   for (const auto& [name, phrases] : embedded_yaml("licences.yaml").at("phrases").members()) {
     if (all_of(phrases->texts(), [&](const std::string& phrase) { return has(plain, phrase); }))
       names.push_back(name->text());
   }
+  // A text with several licences may well have others that are not known here.
+  if (names.size() != 1) names.push_back("see " + file.str());
   return names;
 }
 
@@ -192,9 +194,8 @@ class SbomWriter {
     for (const TreePath& file : licences_.of(path)) {
       const Resolution real = resolve(manifest_.tree, file);
       const auto [names, is_new] = names_by_file_.try_emplace(real.path);
-      if (is_new) names->second = licences_in(open_content(*real.entry->content).bytes());
+      if (is_new) names->second = licences_in(real.path, open_content(*real.entry->content).bytes());
       for (const std::string& name : names->second) add_once(component.licences, licence_named(name));
-      if (names->second.empty()) component.licences.push_back(licence_named("see " + real.path.str()));
       component.properties.push_back({{"name", "rocroot:licence-file"}, {"value", real.path.str()}});
     }
     if (component.licences.empty()) component.licences = {licence_named("NOASSERTION")};
