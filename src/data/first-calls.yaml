@@ -1,5 +1,6 @@
 # The first calls that a user makes of each library, which `rocroot run` makes when it is given no command.
-# Each must give 0. Of two libraries with one title, the first that is there counts.
+# Each must give 0, and one that starts with `launch` must launch a kernel: rocBLAS 5.7 gives 0 for a product
+# whose code it cannot find. Of two libraries with one title, the first that is there counts.
 #
 # A call is a function and its arguments:
 #   12, 0.5         a whole number, and a double
@@ -10,22 +11,20 @@
 #
 # A, B and C are buffers on the GPU. ${…} stands for a value under `gemm`, and a call that lacks one is left out.
 # `data` names the folder of the library's Tensile data.
-# `launches: own` marks calls that launch only the kernels that the runtime copies and fills memory with.
+# HIP has no such call, and counts the kernels that it copies and fills memory with.
 before:
   - hipMalloc &A 16777216
   - hipMalloc &B 16777216
   - hipMalloc &C 16777216
-after:
-  - hipDeviceSynchronize
 
 libraries:
   libamdhip64.so:
     title: HIP
-    launches: own
     calls:
       - hipStreamCreate &stream
       - hipMemsetAsync A 1 1048576 stream
       - hipMemcpy &host A 4096 2
+      - hipDeviceSynchronize
   libhiprtc.so: &hiprtc
     title: hipRTC
     calls:
@@ -34,7 +33,7 @@ libraries:
       - hiprtcGetCode program &code
       - hipModuleLoadData &module &code
       - hipModuleGetFunction &kernel module 'sine'
-      - hipModuleLaunchKernel kernel 1 1 1 64 1 1 0 0 &&A 0
+      - launch hipModuleLaunchKernel kernel 1 1 1 64 1 1 0 0 &&A 0
   # Before ROCm 6, hipRTC's functions may be in HIP itself.
   libhiprtc-builtins.so: *hiprtc
   librocblas.so:
@@ -42,15 +41,15 @@ libraries:
     data: rocblas
     calls:
       - rocblas_create_handle &handle
-      - rocblas_saxpy handle 1000 float[1] A 1 B 1
-      - rocblas_gemm_ex handle ${a} ${b} 256 256 256 ${one} A ${rocblas-in} 256 B ${rocblas-in} 256 ${one} C ${rocblas-out} 256 C ${rocblas-out} 256 ${rocblas-sum} 0 0 0
+      - launch rocblas_saxpy handle 1000 float[1] A 1 B 1
+      - launch rocblas_gemm_ex handle ${a} ${b} 256 256 256 ${one} A ${rocblas-in} 256 B ${rocblas-in} 256 ${one} C ${rocblas-out} 256 C ${rocblas-out} 256 ${rocblas-sum} 0 0 0
   libhipblas.so:
     title: hipBLAS
     data: rocblas
     calls:
       - hipblasCreate &handle
-      - hipblasSaxpy handle 1000 float[1] A 1 B 1
-      - hipblas${letter}gemm handle ${a} ${b} 256 256 256 ${one} A 256 B 256 ${one} C 256
+      - launch hipblasSaxpy handle 1000 float[1] A 1 B 1
+      - launch hipblas${letter}gemm handle ${a} ${b} 256 256 256 ${one} A 256 B 256 ${one} C 256
   libhipblaslt.so:
     title: hipBLASLt
     data: hipblaslt
@@ -61,48 +60,48 @@ libraries:
       - hipblasLtMatmulDescSetAttribute product 1 int[${b}] 4
       - hipblasLtMatrixLayoutCreate &input ${lt-in} 256 256 256
       - hipblasLtMatrixLayoutCreate &output ${lt-out} 256 256 256
-      - hipblasLtMatmul handle product ${one} A input B input ${one} C output C output 0 0 0 0
+      - launch hipblasLtMatmul handle product ${one} A input B input ${one} C output C output 0 0 0 0
   librocfft.so:
     title: rocFFT
     calls:
       - rocfft_setup
       - rocfft_plan_create &plan 0 0 0 1 int[1000,0] 1 0
-      - rocfft_execute plan &A 0 0
+      - launch rocfft_execute plan &A 0 0
   libhipfft.so:
     title: hipFFT
     calls:
       - hipfftPlan1d &plan 1000 41 1
-      - hipfftExecC2C plan A B -1
+      - launch hipfftExecC2C plan A B -1
   librocrand.so:
     title: rocRAND
     calls:
       - rocrand_create_generator &generator 400
-      - rocrand_generate_uniform generator A 1000
+      - launch rocrand_generate_uniform generator A 1000
   libhiprand.so:
     title: hipRAND
     calls:
       - hiprandCreateGenerator &generator 400
-      - hiprandGenerateUniform generator A 1000
+      - launch hiprandGenerateUniform generator A 1000
   librocsolver.so:
     title: rocSOLVER
     calls:
       - rocblas_create_handle &handle
-      - rocsolver_sgetrf handle 8 8 A 8 B C
+      - launch rocsolver_sgetrf handle 8 8 A 8 B C
   libhipsolver.so:
     title: hipSOLVER
     calls:
       - hipsolverCreate &handle
-      - hipsolverSgetrf handle 8 8 A 8 0 0 B C
+      - launch hipsolverSgetrf handle 8 8 A 8 0 0 B C
   librocsparse.so:
     title: rocSPARSE
     calls:
       - rocsparse_create_handle &handle
-      - rocsparse_sgthr handle 100 A B C 0
+      - launch rocsparse_sgthr handle 100 A B C 0
   libhipsparse.so:
     title: hipSPARSE
     calls:
       - hipsparseCreate &handle
-      - hipsparseXcoo2csr handle A 100 100 B 0
+      - launch hipsparseXcoo2csr handle A 100 100 B 0
   libMIOpen.so:
     title: MIOpen
     calls:
@@ -111,16 +110,16 @@ libraries:
       - miopenSet4dTensorDescriptor tensor 1 1 8 32 32
       - miopenCreateActivationDescriptor &relu
       - miopenSetActivationDescriptor relu 3 1.0 0.0 1.0
-      - miopenActivationForward handle relu float[1] tensor A float[0] tensor B
+      - launch miopenActivationForward handle relu float[1] tensor A float[0] tensor B
       # The kernel behind dropout includes rocRAND's headers.
       - miopenCreateDropoutDescriptor &dropout
       - miopenDropoutGetStatesSize handle &size
-      - miopenSetDropoutDescriptor dropout handle 0.0 C size 1 0 0 0
+      - launch miopenSetDropoutDescriptor dropout handle 0.0 C size 1 0 0 0
   librccl.so:
     title: RCCL
     calls:
       - ncclCommInitAll &group 1 0
-      - ncclAllReduce A B 1000 7 4 group 0
+      - launch ncclAllReduce A B 1000 7 4 group 0
 
 # The values for a matrix product of each type, as the libraries' headers number them. The first type and layout
 # that a library has data for is used. The floats 0 and 1.875 have the bytes of the double 1.

@@ -213,6 +213,15 @@ std::vector<Miss> under_first_names(std::vector<Miss> misses) {
   return misses;
 }
 
+// Tensile tries a folder for the GPU and several names for its index, so these say nothing once it has one.
+bool is_other_place_of_index(const Miss& miss, const Trace& trace) {
+  const fs::path path = miss.name;
+  if (!is_tensile_index(path.filename().native()) && !path.filename().native().starts_with("gfx")) return false;
+  return any_of(trace.opened, [&](const fs::path& opened) {
+    return opened.parent_path() == path.parent_path() && is_tensile_index(opened.filename().native());
+  });
+}
+
 Causes causes_from_misses(const Scene& scene, const std::vector<Miss>& misses, const auto& counts) {
   Causes causes;
   for (auto miss = misses.rbegin(); miss != misses.rend() && causes.size() < most_causes; ++miss) {
@@ -257,6 +266,7 @@ std::string host_obstacle(const Scene& scene, const Trace& trace) {
 std::optional<Cause> cause_of_failure(const Scene& scene, const Target& target, const Trace& trace,
                                       const Trace* control) {
   std::vector<Miss> misses = under_first_names(trace.misses);
+  std::erase_if(misses, [&](const Miss& miss) { return is_other_place_of_index(miss, trace); });
   if (control) std::erase_if(misses, [&](const Miss& miss) { return contains(control->misses, miss); });
 
   Causes causes = causes_from_misses(scene, misses, [&](const Miss& miss) { return is_fatal(miss, trace); });

@@ -10,6 +10,8 @@
 namespace rocroot {
 namespace {
 
+constexpr std::string_view launch_mark = "launch ";
+
 const Yaml& first_calls_data() { return embedded_yaml("first-calls.yaml"); }
 
 std::optional<CalledLibrary> find_called(const Installed& installed, const std::string& identity,
@@ -90,7 +92,6 @@ std::vector<const Yaml*> gemm_values(const CalledLibrary& library, const Scene& 
 Strings calls_of(const CalledLibrary& library, const Scene& scene, const Target& target) {
   Strings calls = first_calls_data().texts("before");
   append(calls, library.calls->texts("calls"));
-  append(calls, first_calls_data().texts("after"));
   for (const Yaml* values : gemm_values(library, scene, target)) {
     for (const auto& [name, value] : values->members()) {
       for (std::string& call : calls) call = replace_all(call, "${" + name->text() + "}", value->text());
@@ -169,6 +170,14 @@ bool can_be_called(const CalledLibrary& library, const Scene& scene, const Targe
   return !is_declared_gap(library.identity, target) && !gemm_values(library, scene, target).empty();
 }
 
+std::string first_idle_call(const CalledLibrary& library, const TracePart& part, const Scene& scene, const Target& target) {
+  for (const std::string& call : calls_of(library, scene, target)) {
+    std::string function(before(after(call, launch_mark), " "));
+    if (call.starts_with(launch_mark) && !part.launching_calls.contains(function)) return function;
+  }
+  return "";
+}
+
 Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* hip, const Scene& scene,
                             const Target& target) {
   Strings command{first_calls_program(), "--open", group.back().file};
@@ -176,7 +185,11 @@ Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* h
     append(command, Strings{"--title", library.title});
     if (hip) append(command, Strings{"--open", hip->file});
     append(command, Strings{"--open", library.file});
-    append(command, calls_of(library, scene, target));
+    for (const std::string& call : calls_of(library, scene, target)) {
+      const bool launches = call.starts_with(launch_mark);
+      command.push_back(call.substr(launches ? launch_mark.size() : 0));
+      if (launches) command.emplace_back("hipDeviceSynchronize");
+    }
   }
   return command;
 }

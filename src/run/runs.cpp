@@ -29,6 +29,15 @@ struct RunJob {
   std::vector<Trace> traces;
 };
 
+// What became of a command, or of one library's first calls.
+struct Outcome {
+  std::string name;
+  std::string path;  // for findings
+  std::string call;  // the first call that failed, or that launched no kernel
+  uint64_t kernels = 0;
+  bool has_failed = false;
+};
+
 std::string last_words(const Scene& scene, const Trace& trace) {
   constexpr size_t most_lines = 8;
   constexpr size_t longest_line = 300;
@@ -56,6 +65,38 @@ std::string where_it_was(const Scene& scene, const Trace& trace) {
                      join(frames, "\n"));
 }
 
+Finding failure_finding(const Scene& scene, const RunJob& job, const Outcome& outcome, const Trace& trace, const std::optional<Cause>& cause) {
+const auto& [name, path, call, kernels, has_failed] = outcome;
+    std::string event = has_failed ? trace.process.ending() : "launches no kernel";
+    if (has_failed && !job.libraries.empty() && trace.process.signal == 0)
+      event = call.empty() ? "does not load" : "fails";
+    if (!call.empty()) event += " in " + call;
+    const char* hint = "it must use the GPU; a program that finds none may turn to the CPU without a word";
+if (has_failed) hint = "kernels compute nothing here, so it must not check their results";
+if (!job.libraries.empty()) hint = "`rocroot audit` may say what it lacks; waive this if you do not use the library";
+    Finding finding{.check = Check::run,
+                    .path = path,
+                    .message = fmt::format("{} {} on {}", printable(name), event, job.target),
+                    .hint = hint,
+                    .target = job.target,
+                    .kind = has_failed ? "failed" : "no-kernel",
+                    .detail = last_words(scene, trace),
+                    .where = job.rule->where};
+    if (trace.process.timed_out) {
+      finding.kind = "timeout";
+      finding.hint =
+          "give it less work or a longer --timeout; it hangs here if it waits for what a kernel writes";
+    } else if (cause) {
+      finding.message += ": " + cause->text;
+      finding.kind = cause->kind;
+      finding.subject = cause->subject;
+      finding.hint = cause->hint;
+    }
+    if (trace.process.timed_out || !trace.stack.empty())
+      finding.detail += (finding.detail.empty() ? "" : "\n") + where_it_was(scene, trace);
+return finding;
+}
+
 class Runner {
  public:
   Runner(const Scene& scene, Strings environment) : scene_(scene), environment_(std::move(environment)) {
@@ -70,8 +111,7 @@ class Runner {
     const Launch launch = launch_of_command(scene_, *job.rule, job.target, environment_);
     const Trace& trace = job.traces.emplace_back(run_on_phantom(launch, scene_.host, scene_.scratch));
     const std::string program = fs::path(job.rule->command[0]).filename();
-    conclude(job, {job.rule->name(), job.target, {}, trace.parts[0].kernels}, program, trace,
-             !trace.process.ok());
+    conclude(job, {job.rule->name(), program, "", trace.parts[0].kernels, !trace.process.ok()}, trace);
     add_faults(job, program, trace, launch.command[0]);
   }
 
@@ -102,9 +142,9 @@ class Runner {
       const auto end = first + std::max<size_t>(reached, 1);
       for (auto library = first; library != end; ++library) {
         const TracePart& part = trace.parts[reached == 0 ? 0 : library - first + 1];
-        const uint64_t kernels = library->launches_only_own_kernels() ? part.own_kernels : part.kernels;
-        conclude(job, {library->title, job.target, {}, kernels}, library->path, trace,
-                 library + 1 == end && !trace.process.ok());
+        const bool has_failed = library + 1 == end && !trace.process.ok();
+        const std::string call = has_failed ? part.last_call : first_idle_call(*library, part, scene_, job.target);
+        conclude(job, {library->title, library->path, call, library->is_hip() ? part.own_kernels : part.kernels, has_failed}, trace);
       }
       add_faults(job, (end - 1)->path, trace, "");
       waiting.erase(first, end);
@@ -121,22 +161,21 @@ class Runner {
     return &control.trace;
   }
 
-  void conclude(RunJob& job, RunCell cell, const std::string& path, const Trace& trace, bool has_failed) {
-    if (has_failed || cell.kernels == 0) {
-      const std::string obstacle = explain_failure(job, cell.name, path, trace, has_failed);
-      cell.status = obstacle.empty() ? CheckState::failed : CheckState::skipped;
+  void conclude(RunJob& job, const Outcome& outcome, const Trace& trace) {
+    CheckState status = CheckState::passed;
+    if (outcome.has_failed || outcome.kernels == 0 || !outcome.call.empty()) {
+      const std::string obstacle = find_obstacle_or_fault(job, outcome, trace);
+      status = obstacle.empty() ? CheckState::failed : CheckState::skipped;
       if (job.obstacle.empty()) job.obstacle = obstacle;
     }
-    job.cells.push_back(std::move(cell));
+    job.cells.push_back({outcome.name, job.target, status, outcome.kernels});
   }
 
-  // Adds a finding, or else returns why the input is not to blame.
-  std::string explain_failure(RunJob& job, const std::string& name, const std::string& path,
-                              const Trace& trace, bool has_failed) {
+  // Returns why the input is not to blame, or else adds a finding.
+  std::string find_obstacle_or_fault(RunJob& job, const Outcome& outcome, const Trace& trace) {
     if (std::string obstacle = host_obstacle(scene_, trace); !obstacle.empty()) return obstacle;
-    if (const std::string& call = trace.parts.back().last_call;
-        !call.empty() && has(trace.process.err, call + " is not defined"))
-      return fmt::format("the first calls of {} need {}, which these libraries do not have", name, call);
+    if (!outcome.call.empty() && has(trace.process.err, outcome.call + " is not defined"))
+      return fmt::format("the first calls of {} need {}, which these libraries do not have", outcome.name, outcome.call);
     const Trace* control = control_on(job.target);
     const bool control_has_failed =
         control && (!control->process.ok() || control->parts.back().own_kernels == 0);
@@ -154,37 +193,7 @@ class Runner {
                 (control->process.signal != 0 ? "\nit " + control->process.ending() : ""));
       }
     }
-
-    const std::string& call = trace.parts.back().last_call;
-    std::string event = has_failed ? trace.process.ending() : "launches no kernel";
-    if (has_failed && !job.libraries.empty() && trace.process.signal == 0)
-      event = call.empty() ? "does not load" : "fails";
-    if (has_failed && !call.empty()) event += " in " + call;
-    const char* hint = "it must use the GPU; a program that finds none may turn to the CPU without a word";
-    if (has_failed)
-      hint = job.libraries.empty() ? "kernels compute nothing here, so it must not check their results"
-                                   : "try another release, or waive this if you do not use the library";
-    Finding finding{.check = Check::run,
-                    .path = path,
-                    .message = fmt::format("{} {} on {}", printable(name), event, job.target),
-                    .hint = hint,
-                    .target = job.target,
-                    .kind = has_failed ? "failed" : "no-kernel",
-                    .detail = last_words(scene_, trace),
-                    .where = job.rule->where};
-    if (trace.process.timed_out) {
-      finding.kind = "timeout";
-      finding.hint =
-          "give it less work or a longer --timeout; it hangs here if it waits for what a kernel writes";
-    } else if (cause) {
-      finding.message += ": " + cause->text;
-      finding.kind = cause->kind;
-      finding.subject = cause->subject;
-      finding.hint = cause->hint;
-    }
-    if (trace.process.timed_out || !trace.stack.empty())
-      finding.detail += (finding.detail.empty() ? "" : "\n") + where_it_was(scene_, trace);
-    job.findings.push_back(std::move(finding));
+    job.findings.push_back(failure_finding(scene_, job, outcome, trace, cause));
     return "";
   }
 

@@ -75,6 +75,7 @@ class TraceReader {
     std::erase_if(trace_.misses,
                   [&](const Miss& miss) { return !miss.is_library() && miss.name.ends_with(ending); });
     trace_.last_file = real_path(path);
+    if (path.ends_with(".co") || path.ends_with(".hsaco")) last_code_file_ = trace_.last_file;
   }
 
   void add_miss(Miss::Kind kind, const std::string& path) {
@@ -101,6 +102,8 @@ class TraceReader {
         return add_miss(Miss::Kind::program, text);
       case event_kernel:
         ++trace_.parts.back().kernels;
+ trace_.parts.back().launching_calls.insert(trace_.parts.back().last_call);
+ last_code_file_.clear();
         return;
       case event_own_kernel:
         ++trace_.parts.back().own_kernels;
@@ -109,11 +112,14 @@ class TraceReader {
         trace_.parts.push_back({text});
         return;
       case event_call:
-        trace_.parts.back().last_call = text;
+        // A kernel may reach the GPU only while its caller waits for it.
+ if (text != "hipDeviceSynchronize") trace_.parts.back().last_call = text;
         return;
       case event_refused_launch:
       case event_refused_code: {
-        const std::string file(after(text, " "));
+        std::string file(after(text, " "));
+        // A code object in memory has just been read from its file, if it has one.
+        if (file.empty()) file = std::exchange(last_code_file_, "");
         return add_once(trace_.refusals,
                         Refusal{event == event_refused_launch, std::string(before(text, " ")),
                                 file.empty() ? "" : real_path(file)});
@@ -150,6 +156,7 @@ class TraceReader {
   Trace trace_;
   std::map<std::string, std::string> real_paths_;
   std::set<std::string> library_names_;  // of all that were found
+  std::string last_code_file_;
   std::optional<Miss> search_;           // the library that ld.so is looking for
   Strings tried_;
 };

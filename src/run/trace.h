@@ -34,6 +34,7 @@ struct Refusal {
 struct TracePart {
   std::string title;
   std::string last_call;
+  std::set<std::string> launching_calls;
   uint64_t kernels = 0;
   uint64_t own_kernels = 0;  // those that the runtime copies and fills memory with
 };
