@@ -26,6 +26,11 @@ LIBRARIES = ["amdhip64", "hiprtc", *PAIRS, "hipblaslt", "MIOpen", "rccl"]
 OPENED = re.compile(r'(?:openat\([^,]*, |execve\()"([^"]*)"')
 
 
+def counts_as_fault(finding: dict[str, str]) -> bool:
+    """An audit cannot know whether a machine has the compiler that MIOpen starts, so it only warns."""
+    return finding["severity"] == "error" or finding.get("kind") == "compiler"
+
+
 @dataclass
 class Sweep:
     rocroot: str
@@ -86,7 +91,7 @@ class Sweep:
         run_faults = [finding["message"] for finding in run["findings"]] + (
             [run["error"]] if "error" in run else []
         )
-        audit_faults = [finding["message"] for finding in audit["findings"] if finding["severity"] == "error"]
+        audit_faults = [finding["message"] for finding in audit["findings"] if counts_as_fault(finding)]
         verdict = "both fail" if run_faults else "both pass"
         if bool(run_faults) != bool(audit_faults):
             verdict = "only run fails" if run_faults else "only audit fails"

@@ -139,6 +139,17 @@ TEST_CASE("a runtime that the phantom cannot start is not blamed") {
             "matches no library");
 }
 
+TEST_CASE("a first call that gives 0 and launches no kernel is a fault") {
+  const Sandbox box;
+  box.library("release/lib/librocrand.so.1", {.source = R"(
+      int hipMalloc(void) { return 0; }
+      int hipDeviceSynchronize(void) { return 0; }
+      int rocrand_create_generator(void) { return 0; }
+      int rocrand_generate_uniform(void) { return 0; })"});
+  CHECK_HAS(only_fault(box.report("run release --targets gfx90a")),
+            "rocRAND launches no kernel in rocrand_generate_uniform");
+}
+
 TEST_CASE("--host gives a run and its children the libraries of another system") {
   const Sandbox box;
   box.write("newer.map", "GCC_99.0 { global: newer; };");

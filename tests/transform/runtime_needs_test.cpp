@@ -65,6 +65,17 @@ TEST_CASE("an audit says when a library opens a linker's name that the tree lack
   CHECK(box.loads("out/runtime/lib/libamd_smi.so"));
 }
 
+TEST_CASE("a MIOpen that is built without comgr is said to start a compiler") {
+  const Sandbox box;
+  const std::string source =
+      "#include <stdio.h>\nvoid* compile(void) { return popen(\"/build/clang\", \"r\"); }";
+  box.library("release/lib/libMIOpen.so.1", {.source = source});
+  CHECK(box.report("audit release").found("dlopen-missing") == Strings{"warning lib/libMIOpen.so.1"});
+  box.library("release/lib/libamd_comgr.so.3");
+  box.library("release/lib/libMIOpen.so.1", {.source = source, .needs = {"release/lib/libamd_comgr.so.3"}});
+  CHECK(box.report("audit release").found("dlopen-missing").empty());
+}
+
 TEST_CASE("MIOpen's closure holds the headers that its kernels include") {
   const Sandbox box;
   box.library("release/lib/libMIOpen.so.1");

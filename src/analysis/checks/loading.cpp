@@ -110,6 +110,23 @@ Finding missing_at_run_time(const Manifest& manifest, const TreePath& path, cons
           .subject = need.rule.pattern};
 }
 
+// Built without comgr, MIOpen compiles each kernel by running a command that was fixed when it was built.
+std::optional<Finding> compiler_of_build_machine(const TreePath& path, const ElfFacts& elf) {
+  const auto is_comgr = [](const std::string& name) { return library_identity(name) == "libamd_comgr.so"; };
+  const auto runs_commands = [](const ImportGroup& group) { return contains(group.names, "popen"); };
+  if (!any_of(elf.imports, runs_commands) || any_of(elf.needed, is_comgr) ||
+      identity_of(path, elf) != "libMIOpen.so")
+    return std::nullopt;
+  return Finding{.check = Check::dlopen_missing,
+                 .weight = Weight::warning,
+                 .path = path.str(),
+                 .message = shown(path) +
+                            " is built without comgr, so it starts a compiler at a path of its build machine",
+                 .hint = "its first kernel fails on a machine that lacks that path; `rocroot run` names it",
+                 .subject = "compiler",
+                 .kind = "compiler"};
+}
+
 // Packages for running, unlike those for building, have no libfoo.so beside libfoo.so.1.
 std::optional<Finding> missing_linker_name(Analysis& analysis, const TreePath& path,
                                            const RuntimeNeed& need) {
@@ -144,6 +161,8 @@ CheckResults check_runtime_needs(Analysis& analysis, const AuditOptions& /*optio
   CheckResults results;
   for (const auto& [path, entry] : analysis.tree.notable()) {
     if (!elf_of(entry)) continue;
+    if (auto finding = compiler_of_build_machine(path, *elf_of(entry)))
+      results.findings.push_back(std::move(*finding));
     for (const RuntimeNeed& need : analysis.runtime_needs(*analysis.loader.module_at(path))) {
       if (need.is_essential() && need.found.empty() && !need.is_linked)
         results.findings.push_back(missing_at_run_time(analysis.manifest, path, need));

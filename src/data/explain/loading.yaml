@@ -46,7 +46,8 @@ dlopen-missing:
   meaning: |
     A library opens this one with dlopen, or reads this data, while it runs. No NEEDED entry shows it,
     so ldd passes and the first kernel launch fails. As a note, it means that an output leaves out
-    something that only some calls need, and says which.
+    something that only some calls need, and says which. A warning is for a library that is there only
+    under another name, or for a MIOpen that starts the compiler of its build machine.
   fix: |
     Ship it where the library looks. An output's `closure` takes along all but the large optional
     libraries, such as rocSOLVER for hipBLAS; name one of those in the closure to ship it.
