@@ -36,7 +36,9 @@ def output_of(*argv: str | Path) -> str:
 
 
 def kernels_of(rocroot: str, *arguments: str | Path) -> list[dict[str, Any]]:
-    kernels: list[dict[str, Any]] = json.loads(output_of(rocroot, "kernels", *arguments, "--format", "json"))["kernels"]
+    kernels: list[dict[str, Any]] = json.loads(output_of(rocroot, "kernels", *arguments, "--format", "json"))[
+        "kernels"
+    ]
     return kernels
 
 
@@ -71,7 +73,7 @@ def inflated(bundle: memoryview) -> memoryview:
 
 
 def for_each_code_object(library: str, wanted: str, job: Callable[[str, str], Result]) -> list[Result]:
-    """Unbundles the code objects whose target starts with `wanted`, and gives the job each target and file."""
+    """Unbundles each code object whose target starts with `wanted`, and gives the job its file."""
 
     def of_bundle(packed: memoryview) -> list[Result]:
         bundle = inflated(packed)
@@ -102,30 +104,45 @@ def check_figures(rocroot: str, *libraries: str) -> bool:
     keys = "target", "name", "vgpr", "sgpr", "scratch", "lds", "spills", "vgpr_spills"
     all_equal = True
     for library in libraries:
-        theirs = Counter(row for rows in for_each_code_object(library, "", figures_by_readelf) for row in rows)
+        theirs = Counter(
+            row for rows in for_each_code_object(library, "", figures_by_readelf) for row in rows
+        )
         ours = Counter(tuple(kernel[key] for key in keys) for kernel in kernels_of(rocroot, library))
         differing = (ours - theirs) + (theirs - ours)
-        print(f"{library}: {theirs.total()} kernels, {differing.total()} differ", *list(differing)[:2], flush=True)
+        print(
+            f"{library}: {theirs.total()} kernels, {differing.total()} differ",
+            *list(differing)[:2],
+            flush=True,
+        )
         all_equal &= not differing
     return all_equal
 
 
 def check_instructions(rocroot: str, library: str, target: str) -> bool:
+    os.environ["ROCROOT_LIBLLVM"] = "libLLVM.so.19.1"  # a later one knows instructions that the tool does not
     kernels = kernels_of(rocroot, library, "--targets", target, "--uses", "*")
     copies = Counter(kernel["name"] for kernel in kernels)
     unique = [kernel for kernel in kernels if copies[kernel["name"]] == 1]
-    sample = {kernel["name"]: kernel["uses"] for kernel in random.Random(1).sample(unique, min(200, len(unique)))}
+    sample = {
+        kernel["name"]: kernel["uses"] for kernel in random.Random(1).sample(unique, min(200, len(unique)))
+    }
 
     def by_objdump(_target: str, file: str) -> dict[str, Counter[str]]:
         counts = {}
-        for start, size, name in re.findall(r"(\w+) +(\d+) FUNC .* (\S+)", output_of("llvm-readelf-19", "-sW", file)):
+        for start, size, name in re.findall(
+            r"(\w+) +(\d+) FUNC .* (\S+)", output_of("llvm-readelf-19", "-sW", file)
+        ):
             if name in sample and name not in counts:
                 span = f"--start-address=0x{start}", f"--stop-address={int(start, 16) + int(size)}"
                 text = output_of("llvm-objdump-19", "-d", "-z", *span, file)
                 counts[name] = Counter(re.findall(r"(?:^\t| :: )(\w+)", text, re.MULTILINE))
         return counts
 
-    theirs = {name: uses for found in for_each_code_object(library, target, by_objdump) for name, uses in found.items()}
+    theirs = {
+        name: uses
+        for found in for_each_code_object(library, target, by_objdump)
+        for name, uses in found.items()
+    }
     differing = [name for name, uses in sample.items() if uses != theirs[name]]
     instructions = sum(uses.total() for uses in theirs.values())
     print(f"{len(sample)} kernels with {instructions} instructions, {len(differing)} differ", *differing[:2])
@@ -137,7 +154,8 @@ def made_up_kernel(number: int, choose: random.Random) -> str:
     cap = choose.choice(["", "", "", "", f", amdgpu_waves_per_eu(1, {choose.randint(4, 8)})"])
     lds = choose.choice([4, 4, choose.randint(1, 8 << 10), choose.randint(1, 64 << 10)])
     vgpr, sgpr = choose.randrange(64 if threads > 256 else 256), choose.randrange(8, 96)
-    return f"""extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, {threads}){cap})) void k{number}(int i) {{
+    return f"""extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, {threads}){cap}))
+    void k{number}(int i) {{
       __attribute__((shared)) volatile char tile[{lds}];
       tile[i] = 1;
       asm volatile("" ::: "v{vgpr}", "s{sgpr}");
@@ -145,17 +163,24 @@ def made_up_kernel(number: int, choose: random.Random) -> str:
 
 
 def check_occupancy(rocroot: str, clang: str) -> bool:
-    listing = subprocess.run([clang, "--target=amdgcn-amd-amdhsa", "-mcpu=help"], check=False, capture_output=True)
+    listing = subprocess.run(
+        [clang, "--target=amdgcn-amd-amdhsa", "-mcpu=help"], check=False, capture_output=True
+    )
     choose = random.Random(1)
     all_equal = True
     with tempfile.TemporaryDirectory() as folder:
         source, code = Path(folder, "k.hip"), Path(folder, "k.co")
         for gpu in re.findall(r"\t(gfx[189]\S+)", listing.stderr.decode()):
             source.write_text("".join(made_up_kernel(number, choose) for number in range(60)))
-            mode = choose.choice(["-O2", "-O2", "-mcumode", "-mwavefrontsize64"]) if gpu[3:6] < "125" else "-O2"
-            flags = "-O2 --cuda-device-only -nogpulib -nogpuinc -S -Xclang -emit-obj -Rpass-analysis=kernel-resource-usage"
+            mode = (
+                choose.choice(["-O2", "-O2", "-mcumode", "-mwavefrontsize64"]) if gpu[3:6] < "125" else "-O2"
+            )
+            flags = "-O2 --cuda-device-only -nogpulib -nogpuinc -S -Xclang -emit-obj"
+            flags += " -Rpass-analysis=kernel-resource-usage"
             compiled = subprocess.run(
-                [clang, *flags.split(), mode, f"--offload-arch={gpu}", source, "-o", code], check=True, capture_output=True
+                [clang, *flags.split(), mode, f"--offload-arch={gpu}", source, "-o", code],
+                check=True,
+                capture_output=True,
             )
             remarks = re.findall(r"Name: (\w+).*?\[waves/SIMD\]: (\d+)", compiled.stderr.decode(), re.DOTALL)
             theirs = {name: int(waves) for name, waves in remarks}
@@ -176,14 +201,18 @@ def seconds_of(job: Callable[[], object], runs: int) -> float:
 
 
 def compare_speed(label: str, argv: list[str], baseline: Callable[[], object], baseline_runs: int) -> None:
-    megabytes = int(subprocess.run(["/usr/bin/time", "-f%M", *argv], check=True, capture_output=True).stderr) >> 10
+    megabytes = (
+        int(subprocess.run(["/usr/bin/time", "-f%M", *argv], check=True, capture_output=True).stderr) >> 10
+    )
     ours, theirs = seconds_of(lambda: output_of(*argv), 3), seconds_of(baseline, baseline_runs)
-    print(f"{label}: rocroot {ours:.2f} s and {megabytes} MB, baseline {theirs:.2f} s, {theirs / ours:.1f} times as fast")
+    print(f"{label}: {ours:.2f} s and {megabytes} MB, beside {theirs:.2f} s: {theirs / ours:.1f} times")
 
 
 def check_speed(rocroot: str, library: str, target: str, glob: str) -> bool:
     def in_shell(script: str) -> Callable[[], object]:
-        return lambda: for_each_code_object(library, target, lambda _, file: output_of("sh", "-c", script, file))
+        return lambda: for_each_code_object(
+            library, target, lambda _, file: output_of("sh", "-c", script, file)
+        )
 
     argv = [rocroot, "kernels", library, "--targets", target]
     compare_speed("figures", argv, in_shell('llvm-readelf-19 --notes "$0" >/dev/null'), 1)

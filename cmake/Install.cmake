@@ -26,6 +26,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libclang and the system's headers are needed only to compare the headers of two releases.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libclang1-19, libclang-common-19-dev, libc6-dev, g++")
+# libclang and the system's headers are needed only to compare the headers of two releases, and libLLVM only
+# to decode GPU code.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libclang1-19, libllvm22, libclang-common-19-dev, libc6-dev, g++")
 include(CPack)

@@ -134,6 +134,14 @@ bool needs_more_than(const PlacedKernel& one, const PlacedKernel& other) {
   return rank(one) > rank(other);
 }
 
+// Instances of a template whose names differ only where the table cuts them would be rows that look the same.
+bool looks_the_same(const Kernel& one, const Kernel& other) {
+  const auto shown = [](const Kernel& kernel) {
+    return shortened(plain_kernel_name(*kernel.symbol), longest_table_name);
+  };
+  return *one.symbol == *other.symbol || (one.resources == other.resources && shown(one) == shown(other));
+}
+
 // Each kernel is shown once, on the GPU where it is worst.
 std::vector<PlacedKernel> worst_kernels(const KernelsResult& result, size_t most) {
   std::vector<PlacedKernel> worst;
@@ -143,7 +151,7 @@ std::vector<PlacedKernel> worst_kernels(const KernelsResult& result, size_t most
       if (!result.lists(kernel) || !kernel.does_work()) continue;
       if (worst.size() == most && !needs_more_than(placed, worst.back())) continue;
       const auto same = std::find_if(worst.begin(), worst.end(), [&](const PlacedKernel& each) {
-        return *each.kernel->symbol == *kernel.symbol;
+        return looks_the_same(*each.kernel, kernel);
       });
       if (same != worst.end() && !needs_more_than(placed, *same)) continue;
       if (same != worst.end()) worst.erase(same);

@@ -38,7 +38,7 @@ void describe_unchecked(Document& document, const Verdict& verdict, const Style&
     const std::string_view quoted = after(reason, "\n");
     if (!trim(quoted).empty()) document.quote(std::string(quoted));
   }
-  for (const std::string& line : more) document.item(line);
+  document.items(more, style.most(12));
 }
 
 void describe_notes(Document& document, const Strings& notes) {

@@ -104,14 +104,14 @@ TEST_CASE("diff --kernels leads with what costs speed and counts the rest") {
 
   const Run run = box.report("diff old/libk.so new/libk.so --kernels");
   REQUIRE_EXIT(run, 0);
-  CHECK(run.changed("kernel-worse", "demangled") == Strings{"dropped", "multiply", "crowded", "zgemm"});
+  CHECK(run.changed("kernel-worse", "demangled") == Strings{"dropped", "multiply", "zgemm", "crowded"});
   const std::string text = box.sh("rocroot diff old new --kernels");
   CHECK(
       text.starts_with("Kernels: 17 compared: 4 worse, 1 better, 12 with a few more registers\n"
                        "  - dropped on gfx90a: it now only traps\n"
                        "  - multiply on gfx90a: matrix instructions 1 -> 0\n"
-                       "  - crowded on gfx90a: occupancy 8 -> 4, lds 100 -> 60000\n"
                        "  - zgemm on gfx90a: vgpr spills 0 -> "));
+  CHECK_HAS(text, "\n  - crowded on gfx90a: occupancy 8 -> 4, lds 100 -> 60000\n");
   CHECK_FALSE(has(text, "axpy"));
 
   box.write("known.json", run.out);

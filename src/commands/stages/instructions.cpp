@@ -51,7 +51,7 @@ Finding lacking_instruction(const InstructionRule& rule, const Target& gpu, cons
 CheckResults check_on_gpu(const InstructionRule& rule, const Target& gpu, const KernelInventory& inventory) {
   const std::vector<const GpuCode*> loaded = code_loaded_on(gpu, inventory.code);
   CheckResults results{.coverage = {{.check = Check::instructions, .examined = 1, .was_asked_for = true}}};
-  std::string gap = inventory.not_read.empty() ? "" : inventory.not_read[0];
+  std::string gap = loaded.empty() && !inventory.not_read.empty() ? inventory.not_read[0] : "";
   for (const GpuCode* object : loaded) {
     if (any_code_of(*object, [](const Instructions& code) { return !code.used.empty(); })) return results;
     if (any_code_of(*object, [](const Instructions& code) { return code.undecoded > 0; }))

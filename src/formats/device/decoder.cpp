@@ -39,12 +39,7 @@ DecodedCode GpuDecoder::decode(const Target& target, const std::vector<std::stri
   if (const std::lock_guard lock(mutex_); failures_.contains(processor))
     return {.failure = failures_[processor]};
 
-  const std::string request = request_for(processor, functions);
-  DecodeAnswer answer = ask(of_machine, request);
-  if (undecoded_words(answer) > 0 && has_release_llvm()) {
-    DecodeAnswer second = ask(of_release, request);
-    if (undecoded_words(second) < undecoded_words(answer)) answer = std::move(second);
-  }
+  DecodeAnswer answer = best_answer(request_for(processor, functions));
   if (answer.status == DecodeAnswer::Status::decoded) return {std::move(answer.functions)};
 
   const std::string failure = failure_text(answer.status);
@@ -70,6 +65,18 @@ std::string GpuDecoder::end_instruction(const Target& target, const std::vector<
     return end_instructions_[processor] = last_words[i];
   }
   return "";
+}
+
+DecodeAnswer GpuDecoder::best_answer(const std::string& request) {
+  try {
+    DecodeAnswer first = ask(of_machine, request);
+    if (undecoded_words(first) == 0 || !has_release_llvm()) return first;
+    DecodeAnswer second = ask(of_release, request);
+    return undecoded_words(second) < undecoded_words(first) ? second : first;
+  } catch (const Error& error) {
+    // A process that cannot be started must not be taken for damage in the code.
+    throw Error("cannot decode instructions: " + error.message(), Error::Cause::machine);
+  }
 }
 
 DecodeAnswer GpuDecoder::ask(Llvm llvm, const std::string& request) {

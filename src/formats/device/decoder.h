@@ -33,6 +33,7 @@ class GpuDecoder {
  private:
   enum Llvm { of_machine, of_release };
 
+  DecodeAnswer best_answer(const std::string& request);
   DecodeAnswer ask(Llvm llvm, const std::string& request);
   bool has_release_llvm();
 

@@ -30,8 +30,11 @@ bool lost_occupancy(const KernelResources& before, const KernelResources& now) {
   return before.occupancy && now.occupancy && *now.occupancy < *before.occupancy && needs_more(before, now);
 }
 
-// What was added, weighted by its share of the total: the first spills cost more than a few on top of many.
-double growth(double before, double now) { return now > before ? (now - before) * (now - before) / now : 0; }
+// `cost_if_new` is paid in full by a kernel that had none. What was added is weighted by its share of the
+// total, since the first spills cost more than a few on top of many.
+double cost_of_growth(double before, double now, double cost_if_new) {
+  return now > before ? (cost_if_new + now - before) * (now - before) / now : 0;
+}
 
 bool has_spill_counts(const KernelResources& before, const KernelResources& now) {
   return before.spills && now.spills;
@@ -44,6 +47,7 @@ WorseKernel worse_kernel(const KernelPair& pair) {
   const std::string& symbol = *pair.fresh.kernel->symbol;
   std::vector<FigureChange> figures = figure_changes(pair);
   std::erase_if(figures, [](const FigureChange& change) { return !change.costs_speed; });
+  figures.resize(std::min<size_t>(figures.size(), 3));
   return {
       symbol, plain_kernel_name(symbol), pair.fresh.code->file, pair.fresh.code->target, starts_to_trap(pair),
       figures};
@@ -77,9 +81,11 @@ double cost_of(const KernelPair& pair) {
   if (starts_to_work(pair) || pair.fresh.kernel->only_traps()) return 0;
   const KernelResources& before = pair.old.kernel->resources;
   const KernelResources& now = pair.fresh.kernel->resources;
-  const double spilled =
-      has_spill_counts(before, now) ? growth(before.costly_spills(), now.costly_spills()) : 0;
-  double cost = std::max(spilled, growth(before.scratch, now.scratch) / sizeof(uint32_t));
+  constexpr double register_size = sizeof(uint32_t);
+  double cost =
+      cost_of_growth(before.scratch / register_size, now.scratch / register_size, cost_of_all_occupancy);
+  if (has_spill_counts(before, now))
+    cost = std::max(cost, cost_of_growth(before.costly_spills(), now.costly_spills(), cost_of_all_occupancy));
   if (lost_occupancy(before, now))
     cost += cost_of_all_occupancy * (*before.occupancy - *now.occupancy) / *before.occupancy;
   return lost_matrix_instructions(pair) ? cost + cost_of_lost_matrix : cost;
@@ -181,9 +187,10 @@ Strings worse_kernel_lines(const std::vector<WorseKernel>& worse, size_t most) {
     if (lines.size() == most || (!has_room && ++instances[template_name(each->name)] > most_of_template))
       continue;
     const size_t others = targets[each->symbol].size() - 1;
-    lines.push_back(fmt::format("{} on {}{}: {}",
-                                wants_all ? each->name : shortened(each->name, longest_name), each->target,
-                                others > 0 ? fmt::format(" (+{})", others) : "", each->loss()));
+    const std::string line =
+        fmt::format("{} on {}{}: {}", wants_all ? each->name : shortened(each->name, longest_name),
+                    each->target, others > 0 ? fmt::format(" (+{})", others) : "", each->loss());
+    if (has_room || !contains(lines, line)) lines.push_back(line);
   }
   if (!has_room) lines.push_back(fmt::format("and {} more", kernels.size() - lines.size()));
   return lines;

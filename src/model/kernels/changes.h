@@ -32,7 +32,7 @@ struct WorseKernel {
   std::string file;
   Target target;
   bool now_only_traps = false;
-  std::vector<FigureChange> figures;  // those that cost speed
+  std::vector<FigureChange> figures;  // the first few of those that cost speed
 
   // "vgpr spills 0 -> 668, scratch 0 -> 1200"
   std::string loss() const { return now_only_traps ? "it now only traps" : describe(figures); }

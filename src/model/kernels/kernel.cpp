@@ -31,7 +31,8 @@ Strings decoding_gaps(const std::vector<GpuCode>& code) {
   for (const GpuCode& object : code) {
     if (!object.not_decoded.empty()) add_once(targets_by_reason[object.not_decoded], object.target);
     if (any_of(object.kernels, has_unknown_words))
-      add_once(targets_by_reason["some words are no instruction that LLVM knows"], object.target);
+      add_once(targets_by_reason["LLVM could not decode some, so counts may be wrong; try a later libLLVM"],
+               object.target);
   }
   Strings lines;
   for (auto& [reason, targets] : targets_by_reason) {
