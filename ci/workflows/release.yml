@@ -22,6 +22,9 @@ jobs:
       - run: >-
           sudo env "PATH=$PATH" bench/check-download build/download/rocroot-*.tar.gz
           build/release/sample/therock-dist-*.tar.gz
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md build/download/rocroot-*.tar.gz*
+      - run: python3 -m venv fresh && fresh/bin/pip install build/download/rocroot-*.whl && fresh/bin/rocroot explain
+      - run: >-
+          gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md
+          build/download/rocroot-*.tar.gz* build/download/rocroot-*.whl
         env:
           GH_TOKEN: ${{ github.token }}
