@@ -26,6 +26,9 @@ TEST_CASE("faults that only the back end or the device linker rejects get the co
       "struct S { char c; double d; }; __device__ char f(int i) { __shared__ volatile S s[3000]; return "
       "s[i].c; }\n"
       "KERNEL { __shared__ volatile int t[5000]; *p = t[*p] + f(*p); }",
+      "__shared__ volatile int t[9000], u[9000]; __device__ int f(int i) { return t[i]; }\n"
+      "__device__ int (*volatile chosen)(int); __global__ void choose() { chosen = f; }\n"
+      "KERNEL { *p = chosen(*p) + u[*p]; }",
       "KERNEL { volatile int own[70000]; *p = own[*p]; }",
       "KERNEL { __builtin_amdgcn_buffer_wbinvl1(); }",
       "KERNEL { *p = __builtin_sin(*p); }",

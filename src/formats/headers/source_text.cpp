@@ -1,6 +1,8 @@
 // The one lexer of C and C++, and the one reader of preprocessor directives.
 #include "formats/headers/source_text.h"
 
+#include <array>
+
 #include "base/containers.h"
 
 namespace rocroot {

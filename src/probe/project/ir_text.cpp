@@ -11,6 +11,7 @@
 // for real. So a new form of IR costs time, and does not change a verdict.
 #include "probe/project/ir_text.h"
 
+#include <array>
 #include <bit>
 #include <map>
 
@@ -51,6 +52,7 @@ uint64_t rounded_up(uint64_t size, uint64_t alignment) {
 // A function or a global variable.
 struct IrSymbol {
   bool is_kernel = false;
+  bool calls_through_pointer = false;
   uint64_t shared_memory = 0;
   uint64_t stack = 0;
   std::set<std::string_view> names;  // of the symbols that it uses
@@ -103,6 +105,7 @@ class IrReader {
     features_ = attributes ? before(after(*attributes, "\"target-features\"=\""), "\"") : "";
     IrSymbol& function = symbols_[first_symbol(line)];
     function.is_kernel = has(before(line, "@"), "amdgpu_kernel");
+    if (!function.is_kernel) any_callee_.names.insert(first_symbol(line));
     return function;
   }
 
@@ -135,7 +138,10 @@ class IrReader {
     } else if (instruction.starts_with("call ")) {
       const std::string_view callee = first_symbol(instruction);
       const auto is_callee = [&](const std::string& prefix) { return callee.starts_with(prefix); };
-      if (has(instruction, " asm ") || (callee.starts_with("@llvm.") && !any_of(harmless, is_callee)))
+      const bool is_assembly = has(instruction, " asm ");
+      const bool is_direct = !callee.empty() && after(instruction, callee).starts_with('(');
+      if (!is_assembly && !is_direct) function.calls_through_pointer = true;
+      if (is_assembly || (callee.starts_with("@llvm.") && !any_of(harmless, is_callee)))
         survey_.instructions.insert(set_apart(instruction));
     } else {
       constexpr std::array atomics{"atomicrmw ", "cmpxchg ", "fence ", "load atomic ", "store atomic "};
@@ -256,6 +262,7 @@ class IrReader {
       open.pop_back();
       shared_memory += symbol->shared_memory;
       stack += symbol->stack;
+      if (symbol->calls_through_pointer && reached.insert(&any_callee_).second) open.push_back(&any_callee_);
       for (const std::string_view name : symbol->names) {
         const IrSymbol* used = lookup(symbols_, name);
         if (used && reached.insert(used).second) open.push_back(used);
@@ -270,6 +277,7 @@ class IrReader {
   std::map<std::string_view, std::string_view> definitions_;
   std::map<std::string_view, TypeLayout> struct_layouts_;
   std::map<std::string_view, IrSymbol> symbols_;
+  IrSymbol any_callee_;        // stands for what a pointer may call, and so uses every function
   std::string_view features_;  // of the function that is being read
   IrSurvey survey_;
 };

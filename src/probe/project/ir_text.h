@@ -16,7 +16,8 @@ struct LoneInstruction {
   std::string declaration;  // of the intrinsic that it calls, if it does
   bool is_assembly = false;
 
-  auto operator<=>(const LoneInstruction& other) const = default;
+  // The definition spells out all the rest.
+  bool operator<(const LoneInstruction& other) const { return definition < other.definition; }
 };
 
 struct IrSurvey {
