@@ -21,7 +21,7 @@ std::string take_netrc_word(std::string_view& rest) {
   constexpr std::string_view spaces = " \t\r\n";
   rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(spaces)));
   if (!rest.starts_with('"')) {
-    const std::string word(rest.substr(0, rest.find_first_of(spaces)));
+    std::string word(rest.substr(0, rest.find_first_of(spaces)));
     rest.remove_prefix(word.size());
     return word;
   }

@@ -215,7 +215,7 @@ Tree with_wheels_at_top(const Tree& tree) {
       for (const auto& [path, entry] : tree.below(site)) {
         if (is_wheel_root(before(path.below(site), "/"))) wheels.put(TreePath(path.below(site)), entry);
       }
-      if (wheels.size() > 0) return wheels;
+      if (wheels.begin() != wheels.end()) return wheels;
     }
   }
   return tree;
