@@ -23,7 +23,7 @@ constexpr const char* proof_of_phantom = "/dev/kfd-phantom";
 fs::path helper_file(const std::string& name) {
   const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
   for (const fs::path& prefix : {own_folder, own_folder.parent_path()}) {
-    if (const fs::path path = prefix / "libexec/rocroot" / name; fs::exists(path)) return path;
+    if (fs::path path = prefix / "libexec/rocroot" / name; fs::exists(path)) return path;
   }
   fail_with_hint(fmt::format("{} is missing", (own_folder.parent_path() / "libexec/rocroot" / name).native()),
                  "it is installed with rocroot, and the two must be moved together");

@@ -65,36 +65,38 @@ std::string where_it_was(const Scene& scene, const Trace& trace) {
                      join(frames, "\n"));
 }
 
-Finding failure_finding(const Scene& scene, const RunJob& job, const Outcome& outcome, const Trace& trace, const std::optional<Cause>& cause) {
-const auto& [name, path, call, kernels, has_failed] = outcome;
-    std::string event = has_failed ? trace.process.ending() : "launches no kernel";
-    if (has_failed && !job.libraries.empty() && trace.process.signal == 0)
-      event = call.empty() ? "does not load" : "fails";
-    if (!call.empty()) event += " in " + call;
-    const char* hint = "it must use the GPU; a program that finds none may turn to the CPU without a word";
-if (has_failed) hint = "kernels compute nothing here, so it must not check their results";
-if (!job.libraries.empty()) hint = "`rocroot audit` may say what it lacks; waive this if you do not use the library";
-    Finding finding{.check = Check::run,
-                    .path = path,
-                    .message = fmt::format("{} {} on {}", printable(name), event, job.target),
-                    .hint = hint,
-                    .target = job.target,
-                    .kind = has_failed ? "failed" : "no-kernel",
-                    .detail = last_words(scene, trace),
-                    .where = job.rule->where};
-    if (trace.process.timed_out) {
-      finding.kind = "timeout";
-      finding.hint =
-          "give it less work or a longer --timeout; it hangs here if it waits for what a kernel writes";
-    } else if (cause) {
-      finding.message += ": " + cause->text;
-      finding.kind = cause->kind;
-      finding.subject = cause->subject;
-      finding.hint = cause->hint;
-    }
-    if (trace.process.timed_out || !trace.stack.empty())
-      finding.detail += (finding.detail.empty() ? "" : "\n") + where_it_was(scene, trace);
-return finding;
+Finding failure_finding(const Scene& scene, const RunJob& job, const Outcome& outcome, const Trace& trace,
+                        const std::optional<Cause>& cause) {
+  const auto& [name, path, call, kernels, has_failed] = outcome;
+  std::string event = has_failed ? trace.process.ending() : "launches no kernel";
+  if (has_failed && !job.libraries.empty() && trace.process.signal == 0)
+    event = call.empty() ? "does not load" : "fails";
+  if (!call.empty()) event += " in " + call;
+  const char* hint = "it must use the GPU; a program that finds none may turn to the CPU without a word";
+  if (has_failed) hint = "kernels compute nothing here, so it must not check their results";
+  if (!job.libraries.empty())
+    hint = "`rocroot audit` may say what it lacks; waive this if you do not use the library";
+  Finding finding{.check = Check::run,
+                  .path = path,
+                  .message = fmt::format("{} {} on {}", printable(name), event, job.target),
+                  .hint = hint,
+                  .target = job.target,
+                  .kind = has_failed ? "failed" : "no-kernel",
+                  .detail = last_words(scene, trace),
+                  .where = job.rule->where};
+  if (trace.process.timed_out) {
+    finding.kind = "timeout";
+    finding.hint =
+        "give it less work or a longer --timeout; it hangs here if it waits for what a kernel writes";
+  } else if (cause) {
+    finding.message += ": " + cause->text;
+    finding.kind = cause->kind;
+    finding.subject = cause->subject;
+    finding.hint = cause->hint;
+  }
+  if (trace.process.timed_out || !trace.stack.empty())
+    finding.detail += (finding.detail.empty() ? "" : "\n") + where_it_was(scene, trace);
+  return finding;
 }
 
 class Runner {
@@ -143,8 +145,12 @@ class Runner {
       for (auto library = first; library != end; ++library) {
         const TracePart& part = trace.parts[reached == 0 ? 0 : library - first + 1];
         const bool has_failed = library + 1 == end && !trace.process.ok();
-        const std::string call = has_failed ? part.last_call : first_idle_call(*library, part, scene_, job.target);
-        conclude(job, {library->title, library->path, call, library->is_hip() ? part.own_kernels : part.kernels, has_failed}, trace);
+        const std::string call =
+            has_failed ? part.last_call : first_idle_call(*library, part, scene_, job.target);
+        conclude(job,
+                 {library->title, library->path, call, library->is_hip() ? part.own_kernels : part.kernels,
+                  has_failed},
+                 trace);
       }
       add_faults(job, (end - 1)->path, trace, "");
       waiting.erase(first, end);
@@ -175,7 +181,8 @@ class Runner {
   std::string find_obstacle_or_fault(RunJob& job, const Outcome& outcome, const Trace& trace) {
     if (std::string obstacle = host_obstacle(scene_, trace); !obstacle.empty()) return obstacle;
     if (!outcome.call.empty() && has(trace.process.err, outcome.call + " is not defined"))
-      return fmt::format("the first calls of {} need {}, which these libraries do not have", outcome.name, outcome.call);
+      return fmt::format("the first calls of {} need {}, which these libraries do not have", outcome.name,
+                         outcome.call);
     const Trace* control = control_on(job.target);
     const bool control_has_failed =
         control && (!control->process.ok() || control->parts.back().own_kernels == 0);
@@ -281,6 +288,8 @@ Strings notes_on_gemm(const Scene& scene, const std::vector<RunJob>& jobs) {
   const GemmChoice choice = gemm_choice_covering(used);
   uint64_t saved = 0;
   for (const auto& [kind, size] : files) saved += choice.keeps(kind) ? 0 : size;
+  if (saved == 0)
+    return {fmt::format("{}, though all of it is of the kinds in use: `{}`", note, choice.line())};
   return {
       fmt::format("{}; `{}` covers the rest, and leaves out {}", note, choice.line(), format_size(saved))};
 }
