@@ -54,8 +54,8 @@ class SearchPathEditor {
         sections_(layout_.sections.begin(), layout_.sections.end()),
         insertion_(elf.size()) {
     if (!image_.dynamic) fail("it is not dynamically linked");
-    static constexpr uint64_t largest_alignment = 16 << 20;
     if (any_of(segments_, [](const auto& segment) {
+          constexpr uint64_t largest_alignment = 16 << 20;
           return segment.p_type == ELF::PT_LOAD && segment.p_align > largest_alignment;
         }))
       fail("a segment has an unusual alignment");
