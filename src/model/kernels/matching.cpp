@@ -121,6 +121,10 @@ struct KernelCopies {
   std::vector<PlacedKernel> copies;
 };
 
+auto cost_rank(const KernelResources& uses) {
+  return std::tuple(uses.costly_spills(), uses.scratch, uses.vgpr, uses.lds, uses.sgpr, uses.occupancy);
+}
+
 bool is_subsequence(const Strings& shorter, const Strings& longer) {
   size_t found = 0;
   for (const std::string& item : longer) {
@@ -172,9 +176,7 @@ class KernelMatcher {
   void add_pairs(KernelCopies& old, KernelCopies& fresh) {
     for (std::vector<PlacedKernel>* copies : {&old.copies, &fresh.copies}) {
       std::stable_sort(copies->begin(), copies->end(), [](const PlacedKernel& a, const PlacedKernel& b) {
-        const KernelResources& one = a.kernel->resources;
-        const KernelResources& other = b.kernel->resources;
-        return std::pair(one.costly_spills(), one) > std::pair(other.costly_spills(), other);
+        return cost_rank(a.kernel->resources) > cost_rank(b.kernel->resources);
       });
     }
     for (size_t i = 0; i < fresh.copies.size(); ++i)
