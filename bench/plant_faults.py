@@ -37,7 +37,7 @@ REMOVED_HEADERS = ["hip/hcc_detail/hip_runtime.h", "hipblas/hipblas_module.h", "
 BACK_END_STATEMENTS = [
     'asm volatile("v_mac_f32 %0, %1, %1" : "=v"(planted_value) : "v"(1.f + threadIdx.x));',
     'asm volatile("s_delay_alu instid0(VALU_DEP_1)");',
-    'asm volatile("planted_label: s_nop 0"); asm volatile("s_nop 1"); asm volatile("planted_label: s_nop 0");',
+    'asm volatile("planted: s_nop 0"); asm volatile("s_nop 1"); asm volatile("planted: s_nop 0");',
     'asm volatile("s_nop %0" : : "n"(threadIdx.x));',
     '{ int never = 0; if (never) asm volatile("no_such_instruction"); }',
     "{ __shared__ volatile float planted[17000]; planted_value = planted[threadIdx.x]; }",
@@ -100,7 +100,9 @@ def fault_in_template(text: str, chance: random.Random) -> str:
 
 def back_end_fault(text: str, position: int, chance: random.Random) -> str:
     statement = BACK_END_STATEMENTS[position % len(BACK_END_STATEMENTS)]
-    return BACK_END_DECLARATIONS + in_a_kernel(text, f"#if __HIP_DEVICE_COMPILE__\n{statement}\n#endif", chance)
+    return BACK_END_DECLARATIONS + in_a_kernel(
+        text, f"#if __HIP_DEVICE_COMPILE__\n{statement}\n#endif", chance
+    )
 
 
 def really_fails(command: Command, side: str) -> bool:
@@ -158,9 +160,7 @@ def main() -> None:
             verdicts = list(pool.map(lambda cell: really_fails(*cell), cells))
 
     real = {(cell[0].file, cell[1]) for cell, fails in zip(cells, verdicts, strict=True) if fails}
-    print(
-        f"{options.faults} faults in {len(commands)} files: {len(real)} of {len(cells)} real compiles fail"
-    )
+    print(f"{options.faults} faults in {len(commands)} files: {len(real)} of {len(cells)} real compiles fail")
     for name, target in sorted(ours ^ real):
         print(f"{name} for {target}: only {'rocroot' if (name, target) in ours else 'the compiler'} fails it")
     print(f"{len(ours ^ real)} verdicts differ")

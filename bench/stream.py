@@ -96,7 +96,9 @@ def measure(job: str, script: str, counted: str = "full-new.tar.gz") -> None:
     peak = max(peak, disk_held_by(process.pid))
     sent = LINK.sent[counted]
     share = sent / (ARGS.corpus / counted).stat().st_size
-    print(f"| {job} | {seconds:.1f} s | {sent / 1e6:,.0f} MB ({share:.1%}) | {peak / 1e6:,.0f} MB |", flush=True)
+    print(
+        f"| {job} | {seconds:.1f} s | {sent / 1e6:,.0f} MB ({share:.1%}) | {peak / 1e6:,.0f} MB |", flush=True
+    )
 
 
 def pin(name: str) -> str:
