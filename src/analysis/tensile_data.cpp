@@ -51,7 +51,11 @@ class TensileFolder {
       }
     }
     if (contains(facts()->processors, processor_)) need_code("TensileLibrary_" + processor_, ".co");
-    if (!facts()->processors.empty()) need_code("Kernels.so-000-" + processor_, ".hsaco");
+    // The helper kernels are compiled from source too. No index names their file, and rocBLAS always loads
+    // it.
+    const auto is_fallback = [](const std::string& part) { return has(part, "_fallback"); };
+    if (!facts()->processors.empty() || any_of(facts()->parts, is_fallback))
+      need_code("Kernels.so-000-" + processor_, ".hsaco");
     if (missing.empty()) return "";
     return fmt::format("{} needs {}", shown(index_), printable(join_some(missing, 1)));
   }

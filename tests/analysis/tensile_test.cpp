@@ -37,6 +37,7 @@ Strings write_tensile_data(const Sandbox& box, const std::string& folder, const 
         box.write(folder + "/" + file, std::string(1000, 'x'));
     }
   }
+  box.write(folder + "/Kernels.so-000-" + gpu + ".hsaco", "x");
   box.write(folder + "/TensileLibrary_lazy_" + gpu + ".dat", packed_bytes(lazy_index(parts)));
   return parts;
 }
@@ -59,7 +60,7 @@ TEST_CASE("a GPU is served only with its Tensile index and every file that the i
   CHECK_HAS(box.run("rocroot audit release --targets gfx1030").out, "it serves gfx1100;");
   box.sh("rocroot audit release --manifest whole.json; rocroot audit whole.json --targets gfx1100");
 
-  for (const std::string& file : words(box.sh("ls " + folder + " | grep -e lazy -e SS.*Alik"))) {
+  for (const std::string& file : words(box.sh("ls " + folder + " | grep -e lazy -e Kernels -e SS.*Alik"))) {
     INFO(file);
     box.sh(fmt::format("mv {}/{} away", folder, file));
     const Run run = box.run("rocroot audit release --targets gfx1100");
