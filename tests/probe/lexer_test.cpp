@@ -43,14 +43,16 @@ TEST_CASE("directives are read outside comments and raw strings") {
 #if defined(__has_include) && __has_include("maybe.h")
 #include \
   "c.h"
-#define CALL(x) __has_include(<tbb.h>)
+#define CALL(x) x
+#define TBB __has_include(<tbb.h>)
 #define SUM (1 + 2)
 )text");
   CHECK(found.includes == Strings{"a//b.h", "c.h"});
   CHECK(found.other_searches == Strings{"maybe.h", "tbb.h"});
-  CHECK(found.possible_constants == std::set<std::string>{"SUM"});
+  CHECK(found.possible_constants == std::set<std::string>{"SUM", "TBB"});
   CHECK_FALSE(found.has_hidden_search);
-  for (const char* text : {"#include NAME", "#if __has_include(NAME)", "#define HAS __has_include"})
+  for (const char* text : {"#include NAME", "#if __has_include(NAME)", "#define HAS __has_include",
+                           "#define HAS __has_include(<DIR/a.h>)"})
     CHECK(read_directives(text).has_hidden_search);
 }
 

@@ -86,10 +86,13 @@ size_t token_length(std::string_view text, const TokenLine& so_far) {
 
 const char* end_of(std::string_view token) { return token.data() + token.size(); }
 
+bool takes_arguments(const TokenLine& definition) {
+  return definition.at(3) == "(" && definition.at(3).data() == end_of(definition.at(2));
+}
+
 // Statements and unpaired brackets would confuse the parser when the macro's value is asked for.
 bool defines_possible_constant(const TokenLine& line) {
-  const bool takes_arguments = line.at(3) == "(" && line.at(3).data() == end_of(line.at(2));
-  if (line.tokens.size() < 4 || takes_arguments) return false;
+  if (line.tokens.size() < 4 || takes_arguments(line)) return false;
   int open_brackets = 0;
   for (size_t i = 3; i < line.tokens.size(); ++i) {
     if (contains(std::array{"{", "}", ";", "#", "##"}, line.at(i))) return false;
@@ -120,8 +123,11 @@ void note_searches(const TokenLine& line, Directives& directives) {
     const bool is_only_tested = line.at(i - 1) == "defined" || line.at(i - 2) == "defined";
     if (!is_search_operator(line.at(i)) || is_only_tested) continue;
     note_search(line.at(i + 2), directives.other_searches, directives);
-    // A quoted name in a macro is looked for beside the file that uses the macro.
-    if (name == "define" && line.at(i + 2).starts_with('"')) directives.has_hidden_search = true;
+    // In a macro, a quoted name is looked for beside the file that uses it. A name in brackets may have parts
+    // that are its arguments, or other macros, which are written in capitals.
+    const std::string_view header = line.at(i + 2);
+    if (name == "define" && (header.starts_with('"') || takes_arguments(line) || lower(header) != header))
+      directives.has_hidden_search = true;
   }
 }
 
