@@ -186,6 +186,10 @@ class SearchPathEditor {
   void fill_segment(ELF::Elf64_Phdr& load, uint64_t used) {
     std::sort(moved_.begin(), moved_.end(),
               [](const MovedBlock& a, const MovedBlock& b) { return a.offset < b.offset; });
+    // llvm-strip 14 misplaces a loaded segment that starts with a note or the interpreter's name.
+    std::stable_partition(moved_.begin(), moved_.end(), [&](const MovedBlock& block) {
+      return block.address == value_of_tag(ELF::DT_STRTAB);
+    });
     for (MovedBlock& block : moved_) {
       used = round_up(used, 8);
       block.new_offset = load.p_offset + used;
