@@ -216,7 +216,8 @@ std::vector<Miss> under_first_names(std::vector<Miss> misses) {
 // Tensile tries a folder for the GPU and several names for its index, so these say nothing once it has one.
 bool is_other_place_of_index(const Miss& miss, const Trace& trace) {
   const fs::path path = miss.name;
-  if (!is_tensile_index(path.filename().native()) && !path.filename().native().starts_with("gfx")) return false;
+  if (!is_tensile_index(path.filename().native()) && !path.filename().native().starts_with("gfx"))
+    return false;
   return any_of(trace.opened, [&](const fs::path& opened) {
     return opened.parent_path() == path.parent_path() && is_tensile_index(opened.filename().native());
   });

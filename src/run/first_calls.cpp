@@ -170,7 +170,8 @@ bool can_be_called(const CalledLibrary& library, const Scene& scene, const Targe
   return !is_declared_gap(library.identity, target) && !gemm_values(library, scene, target).empty();
 }
 
-std::string first_idle_call(const CalledLibrary& library, const TracePart& part, const Scene& scene, const Target& target) {
+std::string first_idle_call(const CalledLibrary& library, const TracePart& part, const Scene& scene,
+                            const Target& target) {
   for (const std::string& call : calls_of(library, scene, target)) {
     std::string function(before(after(call, launch_mark), " "));
     if (call.starts_with(launch_mark) && !part.launching_calls.contains(function)) return function;

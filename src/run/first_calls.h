@@ -33,7 +33,8 @@ std::vector<CalledLibraries> group_by_process(const CalledLibraries& libraries);
 // False if the library is not built for this GPU on purpose, or kept only data that no call here uses.
 bool can_be_called(const CalledLibrary& library, const Scene& scene, const Target& target);
 // The first call that should have launched a kernel and did not. Empty if there is none.
-std::string first_idle_call(const CalledLibrary& library, const TracePart& part, const Scene& scene, const Target& target);
+std::string first_idle_call(const CalledLibrary& library, const TracePart& part, const Scene& scene,
+                            const Target& target);
 // Opens the last library first, so that it must find the others by itself, and then calls each in turn.
 Strings first_calls_command(const CalledLibraries& group, const CalledLibrary* hip, const Scene& scene,
                             const Target& target);

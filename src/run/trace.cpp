@@ -102,8 +102,8 @@ class TraceReader {
         return add_miss(Miss::Kind::program, text);
       case event_kernel:
         ++trace_.parts.back().kernels;
- trace_.parts.back().launching_calls.insert(trace_.parts.back().last_call);
- last_code_file_.clear();
+        trace_.parts.back().launching_calls.insert(trace_.parts.back().last_call);
+        last_code_file_.clear();
         return;
       case event_own_kernel:
         ++trace_.parts.back().own_kernels;
@@ -113,7 +113,7 @@ class TraceReader {
         return;
       case event_call:
         // A kernel may reach the GPU only while its caller waits for it.
- if (text != "hipDeviceSynchronize") trace_.parts.back().last_call = text;
+        if (text != "hipDeviceSynchronize") trace_.parts.back().last_call = text;
         return;
       case event_refused_launch:
       case event_refused_code: {
@@ -157,7 +157,7 @@ class TraceReader {
   std::map<std::string, std::string> real_paths_;
   std::set<std::string> library_names_;  // of all that were found
   std::string last_code_file_;
-  std::optional<Miss> search_;           // the library that ld.so is looking for
+  std::optional<Miss> search_;  // the library that ld.so is looking for
   Strings tried_;
 };
 

@@ -23,12 +23,12 @@ TEST_CASE("faults that only the back end or the device linker rejects get the co
       R"(KERNEL { asm volatile("s_nop %0" : : "n"(*p)); })",
       R"(asm(".no_such_directive");)",
       "KERNEL { __shared__ volatile int t[20000]; *p = t[*p]; }",
-      "struct S { char c; double d; }; __device__ char f(int i) { __shared__ volatile S s[3000]; return "
-      "s[i].c; }\n"
-      "KERNEL { __shared__ volatile int t[5000]; *p = t[*p] + f(*p); }",
-      "__shared__ volatile int t[9000], u[9000]; __device__ int f(int i) { return t[i]; }\n"
-      "__device__ int (*volatile chosen)(int); __global__ void choose() { chosen = f; }\n"
-      "KERNEL { *p = chosen(*p) + u[*p]; }",
+      R"(struct S { char c; double d; };
+         __device__ char f(int i) { __shared__ volatile S s[3000]; return s[i].c; }
+         KERNEL { __shared__ volatile int t[5000]; *p = t[*p] + f(*p); })",
+      R"(__shared__ volatile int t[9000], u[9000]; __device__ int f(int i) { return t[i]; }
+         __device__ int (*volatile chosen)(int); __global__ void choose() { chosen = f; }
+         KERNEL { *p = chosen(*p) + u[*p]; })",
       "KERNEL { volatile int own[70000]; *p = own[*p]; }",
       "KERNEL { __builtin_amdgcn_buffer_wbinvl1(); }",
       "KERNEL { *p = __builtin_sin(*p); }",

@@ -37,7 +37,7 @@ TEST_CASE("a longer search path survives the tools that the original survives") 
   give_search_path(box, "libown.so", "$ORIGIN/../far/away");
   for (const char* program : {"pie", "fixed"}) give_search_path(box, program, "$ORIGIN/.");
 
-  CHECK(box.sh(R"sh(
+  const std::string faults = box.sh(R"sh(
       survives() {
         rm -rf try; mkdir try; cp "$1"/{libown.so,pie,fixed} try
         for file in try/*; do eval "$tool" || return; done
@@ -47,7 +47,9 @@ TEST_CASE("a longer search path survives the tools that the original survives") 
         survives original try:far/away 2>/dev/null || [ "$tool" != true ] || echo "the original fails"
         survives . "" 2>log || ! survives original try:far/away 2>/dev/null || echo "$tool: $(cat log)"
       done
-      readelf -aW libown.so pie fixed 2>&1 >/dev/null)sh") == "");
+      readelf -aW libown.so pie fixed 2>&1 >/dev/null)sh");
+  INFO(faults);
+  CHECK(faults.empty());
 }
 
 TEST_CASE("a file loads after any run of edits to its search path") {

@@ -133,7 +133,7 @@ TEST_CASE("a slim library or program survives each tool that its original surviv
   REQUIRE_FALSE(run.json()["outputs"][0].contains("unslimmed"));
   CHECK(registered_targets(box, slim_path) == Strings(2, "[gfx1100]"));
 
-  CHECK(box.sh(R"(
+  const std::string faults = box.sh(R"(
       mv registered0 expected
       works() {
         rm -f registered*
@@ -150,7 +150,9 @@ TEST_CASE("a slim library or program survives each tool that its original surviv
           works out/sysroot/$file "$tool" && cmp -s registered1 expected || echo "$file after $tool"
         done
       done
-      ((tried >= 18)) || echo "the originals survived only $tried")") == "");
+      ((tried >= 18)) || echo "the originals survived only $tried")");
+  INFO(faults);
+  CHECK(faults.empty());
 }
 
 TEST_CASE("strip-debug reaches host files, the code objects in them, and those beside them") {

@@ -21,6 +21,7 @@ struct KernelResources {
   std::optional<uint32_t> occupancy;    // waves for each SIMD
 
   uint32_t costly_spills() const { return vgpr_spills.value_or(spills.value_or(0)); }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparisons that the compiler writes.
   bool operator==(const KernelResources& other) const = default;
 
   static void fields(auto& self, auto& field) {

@@ -196,7 +196,7 @@ class Selector {
            folder = folder.parent())
         tree.erase(folder);
     }
-    if (tree.empty() && spec_.add.empty() && selection_.findings.empty() && whole_.tree.size() > 0) {
+    if (tree.empty() && spec_.add.empty() && selection_.findings.empty() && !whole_.tree.empty()) {
       selection_.findings.push_back({.check = Check::required,
                                      .message = fmt::format("the output {} would hold nothing", spec_.name),
                                      .hint = "check its closure, include and exclude",
