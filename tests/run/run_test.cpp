@@ -150,7 +150,7 @@ TEST_CASE("a first call that gives 0 and launches no kernel is a fault") {
             "rocRAND launches no kernel in rocrand_generate_uniform");
 }
 
-TEST_CASE("--host gives a run and its children the libraries of another system") {
+TEST_CASE("the option --host gives a run and its children the libraries of another system") {
   const Sandbox box;
   box.write("newer.map", "GCC_99.0 { global: newer; };");
   box.library("root/usr/lib64/libgcc_s.so.1",
@@ -247,7 +247,7 @@ TEST_CASE("a wheel is installed for the run") {
 }
 
 // rocroot itself is the command here, since only the phantom can give this machine a GPU.
-TEST_CASE("--targets native names the GPU that the driver shows") {
+TEST_CASE("the target native names the GPU that the driver shows") {
   const Sandbox box;
   fat_library(box, "release/lib/liba.so", {"gfx906"});
   const std::string target = GENERATE(as<std::string>(), "gfx90a", "gfx1151");

@@ -184,7 +184,7 @@ TEST_CASE("ranges come from a mirror, through its redirect, with each host's own
   CHECK(box.has_right_part());
 }
 
-TEST_CASE("--auto-stream marks a download as spare only while ranges would be the smaller way") {
+TEST_CASE("automatic streaming marks a download as spare only while ranges would be the smaller way") {
   Streamed box;
   const std::string mark = "cache/tarballs/" + box.sha256("packed") + ".spare";
   const std::string build = "rm -rf out; rocroot build recipe.yaml --auto-stream --output ";
