@@ -8,7 +8,8 @@ const std::vector<CheckTraits>& all_checks() {
   using enum CheckTraits::Flag;
   static const std::vector<CheckTraits> table{
 #define OTHER_CHECK(value, name, weight, flags) {Check::value, name, Weight::weight, flags},
-#define AUDIT_CHECK(value, name, weight, flags, function, facts) OTHER_CHECK(value, name, weight, flags)
+#define AUDIT_CHECK(value, name, weight, flags, function, facts) \
+  OTHER_CHECK(value, name, weight, (flags) | about_files)
 #include "model/checks.def"
 #undef OTHER_CHECK
 #undef AUDIT_CHECK
@@ -23,6 +24,8 @@ bool can_be_caused_by_recipe(Check check) {
 }
 
 bool is_about_loading(Check check) { return (traits_of(check).flags & CheckTraits::about_loading) != 0; }
+
+bool is_about_files(Check check) { return (traits_of(check).flags & CheckTraits::about_files) != 0; }
 
 const Strings& check_names() {
   static const Strings names = [] {

@@ -33,6 +33,8 @@ struct CheckTraits {
     about_loading = 2,
     // Each finding is a task for the user, so a report does not shorten the list.
     lists_every_finding = 4,
+    // It looks at a release's or an output's own files. Every AUDIT_CHECK has this.
+    about_files = 8,
   };
 
   Check check;
@@ -45,6 +47,7 @@ const std::vector<CheckTraits>& all_checks();
 const CheckTraits& traits_of(Check check);
 bool can_be_caused_by_recipe(Check check);
 bool is_about_loading(Check check);
+bool is_about_files(Check check);
 
 const Strings& check_names();
 std::optional<Check> check_named(std::string_view name);

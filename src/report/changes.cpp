@@ -1,4 +1,7 @@
 // The pages of `rocroot diff` and `rocroot bump`.
+#include <filesystem>
+#include <set>
+
 #include "base/containers.h"
 #include "base/json.h"
 #include "report/change_list.h"
@@ -96,8 +99,9 @@ size_t count_breaking(const Differences& changes) {
   return count_where(changes, [](const Difference& change) { return change.is_open_break(); });
 }
 
-void describe_trial(Document& document, const BumpResult& result, const Style& style) {
-  describe_findings(document, result.verdict.findings, style);
+void describe_trial(Document& document, const BumpResult& result, const Findings& findings,
+                    const Style& style) {
+  describe_findings(document, findings, style);
   describe_builtins(document, result.probes, style);
   describe_kernel_changes(document, result.kernels, style);
   if (!result.kernels) describe_kernels(document, result.probes.kernels, style);
@@ -107,12 +111,27 @@ Document release_page(const BumpResult& result, const Style& style) {
   Differences changes = result.changes;
   const Document release = release_sections(result, changes, style);
   Document document;
-  describe_trial(document, result, style);
+  describe_trial(document, result, result.verdict.findings, style);
   describe_breaking_changes(document, changes, "Changes that can break code which uses the outputs", style);
   describe_waived_changes(document, changes, style);
   document.add(release);
   describe_other_changes(document, changes, style);
   return document;
+}
+
+// Removes the faults in the release's files that fail nothing, and returns one line for them all.
+Lines take_harmless_findings(Findings& findings, const Style& style) {
+  const auto is_harmless = [](const Finding& finding) {
+    return finding.severity != Severity::error && is_about_files(finding.check) && !finding.path.empty();
+  };
+  std::set<std::string> files;
+  for (const Finding& finding : findings) {
+    if (is_harmless(finding)) files.insert(std::filesystem::path(finding.path).filename().string());
+  }
+  const size_t count = std::erase_if(findings, is_harmless);
+  if (count == 0) return {};
+  return {{{fmt::format("{} in {}; --verbose shows why", counted(count, "lesser finding"),
+                        join_some(Strings(files.begin(), files.end()), style.most(6)))}}};
 }
 
 // With a project, the user has said what matters. The rest of the release is only counted.
@@ -125,10 +144,12 @@ Document project_page(const BumpResult& result, const Style& style) {
         change.is_open_break() && change.effect == Effect::silent && !change.used_at.empty();
     (is_silent ? silent : change.needed_by.empty() ? unused : used).push_back(change);
   }
+  Findings findings = result.verdict.findings;
+  const Lines harmless = take_harmless_findings(findings, style);
   Document document;
   describe_changes_by_place(
       document, silent, "Silent changes that your sources use: they compile, and mean something else", style);
-  describe_trial(document, result, style);
+  describe_trial(document, result, findings, style);
   describe_breaking_changes(document, used, "Other changes that reach your code", style);
   describe_waived_changes(document, used, style);
   describe_other_changes(document, used, style);
@@ -146,6 +167,7 @@ Document project_page(const BumpResult& result, const Style& style) {
   if (!unused.empty())
     source.push_back({{fmt::format("{} ({} breaking) in the release; --verbose lists them",
                                    counted(unused.size(), "other change"), count_breaking(unused))}});
+  append(source, harmless);
   document.heading("Source");
   document.items(source, source.size());
   return document;

@@ -93,4 +93,17 @@ TEST_CASE("a project's report leads with the silent changes that it uses and cou
   CHECK_HAS(box.bump("--verbose").out, "hipUnused");
 }
 
+TEST_CASE("a project's report gives the release's warnings one line unless they fail the bump") {
+  const ProjectOnTwoReleases box;
+  box.sh("ln -s nowhere new/lib/stray");
+  box.write_project("amdhip64", "");
+  REQUIRE(box.builds_with("old"));
+  const Run run = box.bump();
+  REQUIRE_EXIT(run, 0);
+  CHECK_HAS(run.out, "lesser findings in libamdhip64.so, libhiprtc.so, stray");
+  CHECK_LACKS(run.out, "link-dangling");
+  CHECK_HAS(box.bump("--verbose").out, "warning[link-dangling]");
+  CHECK_HAS(box.bump("--strict").out, "error[link-dangling]");
+}
+
 }  // namespace rocroot
