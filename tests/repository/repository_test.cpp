@@ -54,7 +54,7 @@ TEST_CASE("the reference lists every command and option and step and check") {
   const std::string commands = project_file("docs/commands.md");
   for (const std::string& word :
        words(box.sh("for c in $(rocroot manual | sed -n 's/^.SS //p'); do echo \"\\`$c\"; rocroot $c --help "
-                    "| grep -oE '^ +(-.,)?--[a-z0-9-]+' | grep -o -- '--.*'; done"))) {
+                    "| grep -oE '^ +(-., *)?--[a-z0-9-]+' | grep -o -- '--.*'; done"))) {
     CHECK(has(commands, word));
   }
   for (const StepKind& step : step_kinds())
