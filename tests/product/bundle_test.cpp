@@ -37,6 +37,14 @@ TEST_CASE("a bundled folder runs after a move and keeps its own ROCm") {
         0);
 }
 
+TEST_CASE("a product is packed smaller than a sysroot of the same files") {
+  const Sandbox box;
+  box.sh("mkdir -p release/share; cp -L /usr/lib/*/libstdc++.so.6 release/share/data; cp -r release app");
+  box.recipe("outputs: {sdk: {archive: tar.zst}, app: {add: [app], archive: tar.zst}}");
+  box.sh("rocroot build recipe.yaml; tar -xOf out/app.tar.zst share/data | cmp - app/share/data");
+  CHECK(box.read("out/app.tar.zst").size() < box.read("out/sdk.tar.zst").size() * 95 / 100);
+}
+
 TEST_CASE("a bundle is the same from a tarball and a folder and by a recipe") {
   const Sandbox box;
   app_with_plug_in(box);

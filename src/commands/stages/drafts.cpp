@@ -43,7 +43,9 @@ ArchiveDigests draft_archive(const Tree& tree, const OutputSpec& spec, OutputFol
   const std::string name = archive_file_of(spec.name, *spec.archive);
   const fs::path earlier = folder.path() / name;
   KnownHashes& known = folder.known_hashes();
-  const Strings key{"archive of", archive_identity(tree, *spec.archive, archive_time())};
+  // A product is downloaded far more often than it is packed.
+  const Packing packing{*spec.archive, spec.add.empty() ? Effort::quick : Effort::small, archive_time()};
+  const Strings key{"archive of", archive_identity(tree, packing)};
   if (const auto cached = load_cached<ArchiveDigests>(build_cache, key)) {
     const auto status = status_of(earlier);
     const bool may_be_it = status && S_ISREG(status->st_mode) && status->st_nlink == 1;
@@ -51,7 +53,7 @@ ArchiveDigests draft_archive(const Tree& tree, const OutputSpec& spec, OutputFol
       return *cached;
   }
   File file(folder.draft(name), O_WRONLY | O_CREAT | O_EXCL, 0666);
-  ArchiveDigests digests = write_archive(tree, folder.draft(spec.name), *spec.archive, archive_time(), file);
+  ArchiveDigests digests = write_archive(tree, folder.draft(spec.name), packing, file);
   file.close();
   known.note(folder.draft(name), digests.sha256);
   // A file that is shared with the earlier output may have been edited while it was packed.

@@ -25,9 +25,12 @@ class Compressor {
   virtual void finish() = 0;
 };
 
+// Only zstd tells them apart. gzip and xz gain too little from more effort.
+enum class Effort { quick, small };
+
 struct OutputCompression {
   std::string library_version;  // another version may give other bytes
-  std::function<std::unique_ptr<Compressor>(ByteSink)> start;
+  std::function<std::unique_ptr<Compressor>(ByteSink, Effort)> start;
 };
 
 OutputCompression compression_for(ArchiveFormat format);

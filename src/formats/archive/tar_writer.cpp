@@ -139,10 +139,11 @@ void write_tar(const Tree& tree, const fs::path& folder, uint64_t time, Compress
 
 }  // namespace
 
-std::string archive_identity(const Tree& tree, ArchiveFormat format, uint64_t time) {
+std::string archive_identity(const Tree& tree, const Packing& packing) {
   Hasher hasher;
-  hasher.add_field(
-      fmt::format("{} {} {}", static_cast<int>(format), compression_for(format).library_version, time));
+  hasher.add_field(fmt::format("{} {} {} {}", static_cast<int>(packing.format),
+                               static_cast<int>(packing.effort),
+                               compression_for(packing.format).library_version, packing.time));
   FirstNames first_names;
   for (const auto& [path, entry] : tree) {
     const TreePath* same_file = first_names.add(path, entry);
@@ -154,18 +155,19 @@ std::string archive_identity(const Tree& tree, ArchiveFormat format, uint64_t ti
   return hasher.finish();
 }
 
-ArchiveDigests write_archive(const Tree& tree, const fs::path& folder, ArchiveFormat format, uint64_t time,
+ArchiveDigests write_archive(const Tree& tree, const fs::path& folder, const Packing& packing,
                              const File& out) {
   ArchiveDigests digests;
   Hasher packed;
   Progress progress("packing " + printable(fs::path(out.name()).filename().native()), ProgressUnit::bytes,
                     tree.bytes());
-  const auto compressor = compression_for(format).start([&](std::string_view bytes) {
+  const auto write = [&](std::string_view bytes) {
     out.write_at(digests.size, bytes);
     packed.add(bytes);
     digests.size += bytes.size();
-  });
-  in_parallel([&] { write_tar(tree, folder, time, *compressor, progress); },
+  };
+  const auto compressor = compression_for(packing.format).start(write, packing.effort);
+  in_parallel([&] { write_tar(tree, folder, packing.time, *compressor, progress); },
               [&] { digests.git_tree_sha1 = git_tree_sha1(tree, folder); });
   digests.sha256 = packed.finish();
   return digests;

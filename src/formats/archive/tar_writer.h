@@ -20,11 +20,17 @@ struct ArchiveDigests {
   }
 };
 
+struct Packing {
+  ArchiveFormat format{};
+  Effort effort = Effort::quick;
+  uint64_t time = 0;  // of every member
+};
+
 // A hash of all that write_archive() makes its bytes from.
-std::string archive_identity(const Tree& tree, ArchiveFormat format, uint64_t time);
+std::string archive_identity(const Tree& tree, const Packing& packing);
 
 // Packs a tree that lies in `folder`: sorted, with no top folder, no owner and one time for all.
-ArchiveDigests write_archive(const Tree& tree, const fs::path& folder, ArchiveFormat format, uint64_t time,
+ArchiveDigests write_archive(const Tree& tree, const fs::path& folder, const Packing& packing,
                              const File& out);
 
 }  // namespace rocroot

@@ -8,12 +8,14 @@
 
 namespace rocroot {
 
-// Calls compress() on blocks, on every core, and hands them to `write` in order on the owner's thread.
+// Calls `compress` on blocks, on every core, and hands them to `write` in order on the owner's thread.
 // Blocks are used again, so that their buffers are.
 template <class Block>
 class BlockRing {
  public:
-  explicit BlockRing(std::function<void(Block&)> write) : write_(std::move(write)) {}
+  using Action = std::function<void(Block&)>;
+
+  BlockRing(Action compress, Action write) : compress_(std::move(compress)), write_(std::move(write)) {}
 
   // The one being filled.
   Block& current() { return slots_[sent_ % slots_.size()].block; }
@@ -21,7 +23,7 @@ class BlockRing {
   void send() {
     Slot& slot = slots_[sent_ % slots_.size()];
     ++sent_;
-    const auto task = std::make_shared<std::packaged_task<void()>>([&slot] { slot.block.compress(); });
+    const auto task = std::make_shared<std::packaged_task<void()>>([this, &slot] { compress_(slot.block); });
     slot.compressed = task->get_future();
     workers_.push([task] { (*task)(); });
     if (sent_ - written_ == slots_.size()) write_oldest();
@@ -44,7 +46,8 @@ class BlockRing {
     write_(slot.block);
   }
 
-  std::function<void(Block&)> write_;
+  Action compress_;
+  Action write_;
   // More than the cores, so that one slow block does not leave the others idle.
   std::vector<Slot> slots_ = std::vector<Slot>(job_count() + job_count() / 2 + 2);
   size_t sent_ = 0;

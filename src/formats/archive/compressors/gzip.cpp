@@ -58,14 +58,15 @@ class GzipCompressor : public Compressor {
   ByteSink sink_;
   uLong crc_ = 0;
   uint64_t size_ = 0;
-  BlockRing<Block> ring_{[this](Block& block) { write(block); }};
+  BlockRing<Block> ring_{&Block::compress, [this](Block& block) { write(block); }};
 };
 
 }  // namespace
 
 OutputCompression tar_gz_compression() {
-  return {.library_version = zlibVersion(),
-          .start = [](ByteSink sink) { return std::make_unique<GzipCompressor>(std::move(sink)); }};
+  return {.library_version = zlibVersion(), .start = [](ByteSink sink, Effort /*effort*/) {
+            return std::make_unique<GzipCompressor>(std::move(sink));
+          }};
 }
 
 }  // namespace rocroot

@@ -53,8 +53,9 @@ class XzCompressor : public Compressor {
 }  // namespace
 
 OutputCompression tar_xz_compression() {
-  return {.library_version = lzma_version_string(),
-          .start = [](ByteSink sink) { return std::make_unique<XzCompressor>(std::move(sink)); }};
+  return {.library_version = lzma_version_string(), .start = [](ByteSink sink, Effort /*effort*/) {
+            return std::make_unique<XzCompressor>(std::move(sink));
+          }};
 }
 
 }  // namespace rocroot

@@ -13,7 +13,8 @@ namespace {
 
 class ZstdCompressor : public Compressor {
  public:
-  explicit ZstdCompressor(ByteSink sink) : sink_(std::move(sink)) {}
+  ZstdCompressor(ByteSink sink, Effort effort)
+      : sink_(std::move(sink)), level_(effort == Effort::small ? 7 : ZSTD_CLEVEL_DEFAULT) {}
 
   void add(std::string_view bytes) override { fill_blocks(ring_, largest_mapped / 2, bytes); }
 
@@ -36,8 +37,8 @@ class ZstdCompressor : public Compressor {
     size_t packed_size = 0;
     std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
 
-    void compress() {
-      checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, ZSTD_CLEVEL_DEFAULT));
+    void compress(int level) {
+      checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level));
       // A window as wide as the frame costs no time, and pays for starting each frame afresh.
       checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, std::countr_zero(largest_mapped)));
       checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1));
@@ -60,14 +61,19 @@ class ZstdCompressor : public Compressor {
   }
 
   ByteSink sink_;
-  BlockRing<Block> ring_{[this](Block& block) { sink_({block.packed->data(), block.packed_size}); }};
+  int level_;
+  BlockRing<Block> ring_{[this](Block& block) { block.compress(level_); },
+                         [this](Block& block) {
+                           sink_({block.packed->data(), block.packed_size});
+                         }};
 };
 
 }  // namespace
 
 OutputCompression tar_zst_compression() {
-  return {.library_version = ZSTD_versionString(),
-          .start = [](ByteSink sink) { return std::make_unique<ZstdCompressor>(std::move(sink)); }};
+  return {.library_version = ZSTD_versionString(), .start = [](ByteSink sink, Effort effort) {
+            return std::make_unique<ZstdCompressor>(std::move(sink), effort);
+          }};
 }
 
 }  // namespace rocroot
