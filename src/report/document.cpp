@@ -52,13 +52,25 @@ bool could_be_markup(const std::string& word, bool starts_line) {
   return starts_line && !word.empty() && !is_letter(word[0]);
 }
 
+// Splits at spaces, but a command in backticks stays one word.
+std::vector<std::string_view> markdown_words(std::string_view text) {
+  std::vector<std::string_view> found;
+  while (true) {
+    const size_t closing = text.starts_with('`') ? text.find('`', 1) : std::string_view::npos;
+    const size_t space = text.find(' ', closing == std::string_view::npos ? 0 : closing);
+    found.push_back(text.substr(0, space));
+    if (space == std::string_view::npos) return found;
+    text.remove_prefix(space + 1);
+  }
+}
+
 // Such words go in code spans, which also suits names. The punctuation around a word stays outside.
 std::string markdown_text(std::string_view raw, bool starts_line = true) {
   const std::string text = printable(raw);
   // Spaces at the start of a line could make it a block of code.
   const size_t indent = starts_line ? std::min(text.find_first_not_of(' '), text.size()) : 0;
   Strings parts;
-  for (const std::string_view word : split(std::string_view(text).substr(indent), ' ')) {
+  for (const std::string_view word : markdown_words(std::string_view(text).substr(indent))) {
     const size_t start = std::min(word.find_first_not_of('('), word.size());
     const size_t end = std::max(start, word.find_last_not_of(".,;:)") + 1);
     const std::string core(word.substr(start, end - start));

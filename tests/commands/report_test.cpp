@@ -19,6 +19,13 @@ TEST_CASE("names from an archive stay text in every format") {
   for (const char* span : {"`<img`", "`[l](u`", "`` `t` ``", "`@all`"}) CHECK_HAS(markdown, span);
 }
 
+TEST_CASE("a quoted command is one code span in Markdown") {
+  const Sandbox box;
+  box.write("given.tar", tar_of({{"lib/see `rocroot bundle --with`, or `half <b>", "../../out", '2'}}));
+  const std::string markdown = box.run("rocroot audit given.tar --format markdown").out;
+  CHECK_HAS(markdown, "`` `rocroot bundle --with` ``, or `` `half `` `<b>`");
+}
+
 TEST_CASE("a flood of findings fits a screen with the worst first") {
   const Sandbox box;
   box.sh(
