@@ -59,7 +59,9 @@ TEST_CASE("the sample's runtime starts on phantom GPUs, and each way to break it
                                     "hipRAND gfx1030 passed"});
 
   INFO("another recipe with the same output does not repeat the runs");
-  box.sh("echo '# changed' >>recipe.yaml; strace -f -o started -e trace=execve rocroot build recipe.yaml");
+  box.sh("echo '# changed' >>recipe.yaml");
+  // LeakSanitizer cannot work under strace.
+  box.sh("ASAN_OPTIONS=detect_leaks=0 strace -f -o started -e trace=execve rocroot build recipe.yaml");
   CHECK_LACKS(box.read("started"), "first-calls");
 
   INFO("launches are counted exactly, without the runtime's own");
