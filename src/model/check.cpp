@@ -3,13 +3,18 @@
 #include "base/containers.h"
 
 namespace rocroot {
+namespace {
+
+unsigned audit_flags(unsigned flags) { return flags | CheckTraits::about_files; }
+
+}  // namespace
 
 const std::vector<CheckTraits>& all_checks() {
   using enum CheckTraits::Flag;
   static const std::vector<CheckTraits> table{
 #define OTHER_CHECK(value, name, weight, flags) {Check::value, name, Weight::weight, flags},
 #define AUDIT_CHECK(value, name, weight, flags, function, facts) \
-  OTHER_CHECK(value, name, weight, (flags) | about_files)
+  OTHER_CHECK(value, name, weight, audit_flags(flags))
 #include "model/checks.def"
 #undef OTHER_CHECK
 #undef AUDIT_CHECK
